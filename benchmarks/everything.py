@@ -1,128 +1,122 @@
 """Time and peak memory of every call, command, method, metric and reader, at three sizes.
 
-python benchmarks/everything.py [--rows N...] [--data FILE] [--only WORD...]
-
-The first job is a bare search of the same rows, to set the others beside. The last
-column is the exponent of time against rows between the two largest sizes; 1 is linear.
-The peers are
-in search.py, methods.py, metrics.py, readers.py and scale.py.
+Each job stands beside its fastest peer or, where it has none, beside intdim's own bare search of
+the same rows. A peer is stopped at four times intdim's time or two seconds, whichever is longer,
+and then not tried on more rows. The exponent is that of time against rows between the last two
+sizes; 1 is linear. Memory is the rise at the peak, and is not measured for commands. Linux only.
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
-import time
-import warnings
-from functools import partial
 from pathlib import Path
 
-import duckdb
-import h5py
 import numpy as np
-import scipy.io
-import scipy.sparse
-from safetensors.numpy import save_file
-from timing import extra_megabytes, print_header, print_row
+from jobs import all_jobs
+from jobs.calls import BARE
+from timing import print_header, print_row
+from workers import Worker
 
 import intdim
-from intdim.report import write_report
-from intdim.sklearn import IntrinsicDimension
 
-COLUMNS = 32
+_WARM_ROWS = {"intdim": 5000, "peer": 200}
 
 
 def generated(rows):
-    """A bent 6-cube. No setting in the library was tuned on it."""
+    """A bent 6-cube in 32 columns."""
     rng = np.random.default_rng(5)
     hidden = np.tanh(rng.uniform(-1, 1, (rows, 6)) @ rng.normal(size=(6, 64)))
-    return (hidden @ rng.normal(size=(64, COLUMNS))).astype(np.float32)
+    return hidden @ rng.normal(size=(64, 32))
 
 
-def write_files(points, folder):
-    np.save(folder / "x.npy", points)
-    np.savez(folder / "x.npz", X=points)
-    scipy.io.savemat(folder / "x.mat", {"X": points})
-    save_file({"X": points}, folder / "x.safetensors")
-    with h5py.File(folder / "x.h5", "w") as stored:
-        stored["X"] = points
-    widths = np.full((len(points), 1), points.shape[1], np.int32)
-    np.hstack([widths, points.view(np.int32)]).tofile(folder / "x.fvecs")
-    connection = duckdb.connect()
-    connection.register("points", {f"x{i}": column.copy() for i, column in enumerate(points.T)})
-    for suffix in ("csv", "csv.gz", "parquet", "jsonl"):
-        connection.execute(f"COPY points TO '{folder}/x.{suffix}'")
+def photos(rows):
+    """Patches of 5 x 5 pixels from the two colour photographs that scikit-learn ships."""
+    from sklearn.datasets import load_sample_images
+
+    windows = np.lib.stride_tricks.sliding_window_view(load_sample_images().images, (5, 5), (1, 2))
+    return np.random.default_rng(5).permutation(windows.reshape(-1, 75))[:rows]
 
 
-def jobs(points, folder):
-    def command(line):
-        words = [sys.executable, "-m", "intdim", *line.split()]
-        return partial(subprocess.run, words, cwd=folder, check=True, capture_output=True)
-
-    rows, levels = len(points), np.round(2 * points / points.std())
-    yield "bare search, k = 20", lambda: intdim.nearest_neighbors(points, 20)
-    yield "estimate", lambda: str(intdim.estimate(points))
-    yield "estimate, 10 groups", lambda: intdim.estimate(points, groups=np.arange(rows) % 10)
-    yield "estimate_local", lambda: intdim.estimate_local(points).confidence_interval()
-    yield "estimate_local, queries", lambda: intdim.estimate_local(points, queries=points[:500])
-    yield "mle with its interval", lambda: str(intdim.estimate(points, "mle"))
-    yield "profile", lambda: intdim.profile(points)
-    yield "compare", lambda: intdim.compare(points, ["auto", "mle", "twonn"])
-    yield "delay_embedding", lambda: intdim.delay_embedding(np.sin(np.arange(rows) / 7.1) ** 3)
-    yield "write_report", lambda: write_report(points, folder / "report.html")
-    yield "sklearn fit", lambda: IntrinsicDimension().fit(points)
-    yield "sparse input", lambda: intdim.estimate(scipy.sparse.csr_array(points * (points > 0)))
-    for metric in ("cosine", "correlation", "manhattan", "chebyshev"):
-        yield f"metric {metric}", partial(intdim.nearest_neighbors, points, 20, metric=metric)
-    yield "metric periodic", lambda: intdim.estimate(points, metric="periodic", period=50)
-    for metric in ("hamming", "jaccard"):
-        yield f"metric {metric}", partial(intdim.estimate, levels > 0, metric=metric)
-    for method in intdim.list_methods()[1:]:
-        given = {"binary_correlation": levels > 0, "i3d": levels}.get(method.name, points)
-        yield f"method {method.name}", partial(intdim.estimate, given, method.name)
-    for path in sorted(folder.glob("x.*")):
-        yield f"read {path.name[1:]}", lambda path=path: np.asarray(intdim.read(path)).sum()
-    yield "intdim estimate", command("estimate x.csv")
-    yield "intdim local", command("local x.npy -k 20 -o out.csv")
-    yield "intdim report", command("report x.parquet -o out.html")
-    yield "intdim generate", command(f"generate m6 -n {rows} -o out.npy")
+def points_of(data, rows):
+    made = {"generated": generated, "photos": photos}.get(data)
+    return np.asarray(made(rows) if made else np.asarray(intdim.read(data))[:rows], np.float32)
 
 
-def measure(work):
-    started = time.perf_counter()
-    try:
-        memory = extra_megabytes(work)
-    except intdim.InputError:
-        return np.nan, np.nan
-    return time.perf_counter() - started, memory
+class Race:
+    """Runs jobs on the first rows of one data set."""
+
+    def __init__(self, points, root, workers):
+        self.points, self.root, self.workers = points, Path(root), workers
+
+    def folder(self, rows):
+        if not (folder := self.root / str(rows)).exists():
+            folder.mkdir()
+            np.save(folder / "x.npy", self.points[:rows])
+        return folder
+
+    def run(self, name, who, rows, limit):
+        warm = min(_WARM_ROWS.get(who, _WARM_ROWS["peer"]), rows)
+        return self.workers[who].measure(name, who, self.folder(rows), self.folder(warm), limit)
+
+    def beside_peers(self, name, rows, seconds, running):
+        """The cell for the fastest of the peers still `running`; the others leave that list."""
+        limit = max(4 * seconds, 2)
+        outcomes = {who: self.run(name, who, rows, limit) for who in running}
+        running[:] = [who for who in running if not isinstance(outcomes[who], str)]
+        if not running:
+            if "stopped" in outcomes.values():
+                return f"over {limit / seconds:.2g}x"
+            return ", ".join(f"{who} {why}" for who, why in outcomes.items()) or "peers not run"
+        who = min(running, key=outcomes.get)
+        return f"{outcomes[who][0] / seconds:.3g}x {who} ({outcomes[who][1]:.0f} MB)"
+
+    def row(self, name, job, sizes, bare, limit):
+        """The table's cells for one job, and intdim's times by size."""
+        running, cells, times = [who for who in job.peers if who in self.workers], [], {}
+        has_peers = bool(running)
+        for rows in sizes:
+            outcome = self.run(name, "intdim", rows, limit) if rows <= job.most_rows else ""
+            if isinstance(outcome, str):
+                cells += [outcome, ""]
+                continue
+            times[rows], beside = outcome[0], f"{outcome[0] / bare.get(rows, np.nan):.2g} searches"
+            if has_peers:
+                beside = self.beside_peers(name, rows, times[rows], running)
+            cells += [f"{times[rows]:.3g}, {max(outcome[1], 0):.0f}", beside]
+        steps = np.diff(np.log(list(times.items())[-2:]), axis=0)
+        return [*cells, f"{steps[0, 1] / steps[0, 0]:.2f}" if len(times) > 1 else ""], times
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="*", default=["generated", "photos"], help="or any file")
     parser.add_argument("--rows", type=int, nargs="+", default=[1000, 30_000, 300_000])
-    parser.add_argument("--data", help="real rows to use, up to as many as the file has")
-    parser.add_argument("--only", nargs="+", default=[""])
+    parser.add_argument("--only", nargs="+", default=[""], help="parts of the jobs' names")
+    parser.add_argument("--limit", type=float, default=120, help="seconds for one of intdim's jobs")
+    parser.add_argument("--dadapy", help="the Python of an environment that has DADApy")
     given = parser.parse_args()
-    warnings.simplefilter("ignore", intdim.IntdimWarning)
-    real = given.data and np.asarray(intdim.read(given.data), np.float32)
-    sizes = [rows if real is None else min(rows, len(real)) for rows in given.rows]
-    print_header("Job", *(f"{rows:,} rows: s, MB" for rows in sizes), "Exponent")
-    with tempfile.TemporaryDirectory() as root:
-        listings = []
-        for number, rows in enumerate([1000, *sizes]):  # the first run warms the kernels
-            points, folder = (
-                generated(rows) if real is None else real[:rows],
-                Path(root, str(number)),
-            )
-            folder.mkdir()
-            write_files(points, folder)
-            listings.append(dict(jobs(points, folder)))
-        for name in listings[0]:
-            if any(word in name for word in given.only):
-                figures = [measure(listing[name]) for listing in listings][1:]
-                cells = ["refused" if np.isnan(s) else f"{s:.3g}, {mb:.0f}" for s, mb in figures]
-                growth = np.diff(np.log([[s for s, _ in figures], sizes]))[:, -1:].ravel()
-                print_row(name, *cells, f"{growth[0] / growth[1]:.2f}" if len(growth) else "")
+    jobs = {n: job for n, job in all_jobs().items() if any(word in n for word in given.only)}
+    if not all(job.peers for job in jobs.values()):
+        jobs = {BARE: all_jobs()[BARE]} | jobs
+    pythons = {who: sys.executable for job in jobs.values() for who in ("intdim", *job.peers)}
+    workers = {who: Worker(p) for who, p in (pythons | {"DADApy": given.dadapy}).items() if p}
+    try:
+        for data in given.data:
+            points = points_of(data, max(given.rows))
+            sizes, bare = sorted({min(rows, len(points)) for rows in given.rows}), {}
+            print(f"\n{Path(data).name}, {points.shape[1]} columns\n")
+            headings = (text for rows in sizes for text in (f"{rows:,} rows: s, MB", "Beside"))
+            print_header("Job", *headings, "Exponent")
+            with tempfile.TemporaryDirectory() as root:
+                for name, job in jobs.items():
+                    cells, times = Race(points, root, workers).row(
+                        name, job, sizes, bare, given.limit
+                    )
+                    bare = times if name == BARE else bare
+                    print_row(name, *cells)
+    finally:
+        for worker in workers.values():
+            worker.stop()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Time streaming, Dask, approximate search and the GPU. Linux only."""
+"""Time streaming, Dask, approximate search, a large sparse table and the GPU. Linux only."""
 
 import argparse
 import tempfile
@@ -6,7 +6,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import curved_manifold, in_fresh_process, print_header, print_row
+from timing import (
+    curved_manifold,
+    extra_megabytes,
+    in_fresh_process,
+    print_header,
+    print_row,
+    sparse_rows,
+)
 
 import intdim
 from intdim.data.source import as_source
@@ -109,6 +116,14 @@ def approximate(a, folder):
     print(*found.findings, sep="\n")
 
 
+def sparse(a, folder):
+    table = sparse_rows(50_000, 30_000, 0.05)
+    seconds, extra = timed(lambda: extra_megabytes(lambda: str(intdim.estimate(table, "mle"))))
+    print_header("Data", "Time, s", "The table, MB", "Extra at the peak, MB")
+    held = (table.data.nbytes + table.indices.nbytes) // 10**6
+    print_row("50,000 x 30,000 at 5%", seconds, held, round(extra))
+
+
 def gpu(a, folder):
     import torch
 
@@ -128,7 +143,7 @@ def gpu(a, folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (stream, dask, approximate, gpu)}
+    parts = {part.__name__: part for part in (stream, dask, approximate, sparse, gpu)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--rows", type=int, default=50_000_000, help="for stream and dask")

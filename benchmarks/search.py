@@ -6,6 +6,7 @@ python benchmarks/search.py MNIST.npz [CASE...]
 import sys
 
 import numpy as np
+from jobs.searches import with_faiss, with_scipy, with_sklearn, with_torch
 from timing import (
     best_time,
     curved_manifold,
@@ -36,40 +37,6 @@ def with_intdim(points, queries, k):
     import intdim
 
     return intdim.estimate_local(points, k=k, queries=queries)
-
-
-def with_faiss(points, queries, k):
-    import faiss
-
-    return faiss.knn(points if queries is None else queries, points, k + 1)
-
-
-def with_torch(points, queries, k):
-    import torch
-
-    points = torch.from_numpy(points)
-    norms = (points * points).sum(dim=1)
-    chunks = (points if queries is None else torch.from_numpy(queries)).split(
-        max(256, 2**22 // len(points))
-    )
-    scores, found = torch.empty(len(chunks[0]), len(points)), []
-    for chunk in chunks:
-        block = torch.addmm(norms, chunk, points.T, alpha=-2, out=scores[: len(chunk)])
-        found.append(block.topk(k + 1, largest=False))
-    return found
-
-
-def with_sklearn(points, queries, k):
-    from sklearn.neighbors import NearestNeighbors
-
-    index = NearestNeighbors(n_neighbors=k + 1, n_jobs=-1).fit(points)
-    return index.kneighbors(points if queries is None else queries)
-
-
-def with_scipy(points, queries, k):
-    from scipy.spatial import KDTree
-
-    return KDTree(points).query(points if queries is None else queries, k + 1, workers=-1)
 
 
 def measure(search, case, mnist):

@@ -1,6 +1,7 @@
 """What the benchmark scripts share."""
 
 import multiprocessing
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -46,8 +47,22 @@ def curved_manifold(n: int, columns: int = 128, dimension: int = 12, seed: int =
     return points + 0.01 * rng.standard_normal(points.shape, np.float32)
 
 
+def sparse_rows(rows: int, columns: int, filled: float) -> Any:
+    """Built row by row, so that making it takes no more memory than holding it."""
+    from scipy.sparse import csr_array
+
+    rng, stored = np.random.default_rng(0), int(columns * filled)
+    indices = np.empty((rows, stored), np.int32)
+    for row in indices:
+        row[:] = np.sort(rng.choice(columns, stored, replace=False))
+    entries = 1 - rng.random(indices.size, np.float32)
+    starts = np.arange(rows + 1, dtype=np.int32) * stored
+    return csr_array((entries, indices.ravel(), starts), (rows, columns))
+
+
 def print_row(*cells: Any) -> None:
     print("|", " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells), "|")
+    sys.stdout.flush()
 
 
 def print_header(*names: str) -> None:

@@ -4,15 +4,17 @@ The values are from scikit-dimension 0.5.0, torchid 0.5.1 and DADApy 0.3.4.
 """
 
 import json
-import runpy
+import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 HERE = Path(__file__).parent
 STORED = HERE / "peer_values.json"
-CASES = runpy.run_path(str(HERE.parents[2] / "benchmarks/peer_cases/neighbor.py"))["CASES"]
+sys.path.append(str(HERE.parents[2] / "benchmarks"))
+CASES = import_module("jobs.methods").NEIGHBOR
 
 
 def data_sets():
@@ -27,8 +29,8 @@ def data_sets():
 
 if __name__ == "__main__":
     values = json.loads(STORED.read_text()) if STORED.exists() else {}
-    for label, (_, peers) in CASES.items():
-        for name, estimate in peers.items():
+    for label, job in CASES.items():
+        for name, estimate in job.peers.items():
             with suppress(ModuleNotFoundError):
                 found = {key: round(estimate(X), 4) for key, X in data_sets().items()}
                 values.setdefault(label, {})[name] = found

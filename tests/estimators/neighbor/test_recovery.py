@@ -35,7 +35,7 @@ def test_agrees_with_the_peers(label):
         del stored["torchid"]
     assert stored
     for name, points in PEERS["data_sets"]().items():
-        found = PEERS["CASES"][label][0](points)
+        found = PEERS["CASES"][label].ours(points)
         for values in stored.values():
             assert found == pytest.approx(values[name], rel=1e-3)
 
