@@ -1,6 +1,7 @@
 """Data of known dimension, for tests."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 
 def rotated(points, columns, seed=1):
@@ -33,3 +34,15 @@ def exact_law(dimension, k, rows, seed=0):
 
 def codes(result):
     return {finding.code for finding in result.findings}
+
+
+def true_distances(a, b, metric):
+    if metric == "periodic":
+        gaps = (np.abs(row - b) % (2 * np.pi) for row in a)
+        return np.array([np.linalg.norm(np.minimum(g, 2 * np.pi - g), axis=1) for g in gaps])
+    if metric in ("cosine", "correlation"):
+        a, b = (x - (metric == "correlation") * x.mean(axis=1, keepdims=True) for x in (a, b))
+        return cdist(*(x / np.linalg.norm(x, axis=1, keepdims=True) for x in (a, b)))
+    if metric == "jaccard":
+        a, b = a != 0, b != 0
+    return cdist(a, b, "cityblock" if metric == "manhattan" else metric)

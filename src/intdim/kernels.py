@@ -4,8 +4,10 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from numba import njit
-from numba.core import event
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 # Sums may be reordered so that they vectorise; infinities and NaN keep their meaning.
 _VECTOR_MATH = {"reassoc", "contract", "nsz"}
@@ -49,3 +51,39 @@ def inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     Without allocation Numba counts no references, which would cost more than a short body.
     """
     return kernel(function, fastmath=_VECTOR_MATH, forceinline=True, _nrt=False)
+
+
+def strict_inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An inner kernel that rounds exactly as written, wherever it is inlined."""
+    return kernel(function, forceinline=True, _nrt=False)
+
+
+@intrinsic
+def count_ones(typing_context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, builder.ctpop(arguments[0]), word, types.int64)
+
+    return types.int64(word), generate
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
+
+    return mask(mask), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Ask for `array[index]` to be brought into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # for reading, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
+        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(call, [address, *flags])
+
+    return types.void(array, index), generate

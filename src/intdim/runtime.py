@@ -5,9 +5,10 @@ import re
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -112,39 +113,59 @@ class Runtime:
     ) -> list[Outcome]:
         """Run GIL-free work on threads. Keep items short: Ctrl-C waits for those under way.
 
-        The pool lives for one call, which is what makes forking and nesting safe.
+        The caller works too, and the other threads live for one call, which is what makes forking
+        and nesting safe.
         """
-        with ExitStack() as stack:
-            outcomes: Iterator[Outcome] = map(work, items)
-            if min(self.threads, len(items)) > 1:
-                pool = ThreadPoolExecutor(self.threads)
-                stack.callback(pool.shutdown, cancel_futures=True)
-                outcomes = pool.map(work, items)
-            advance = stack.enter_context(self.bar(label, len(items)))
-            done = []
-            for outcome in outcomes:
-                done.append(outcome)
-                advance()
-            return done
+        if len(items) == 1:
+            return [work(items[0])]
+        outcomes: list[Any] = [None] * len(items)
+        waiting, failures = deque(enumerate(items)), dict[int, BaseException]()
+
+        def drain(advance: Callable[[], None]) -> None:
+            while not failures:
+                try:
+                    number, item = waiting.popleft()
+                except IndexError:
+                    return
+                try:
+                    outcomes[number] = work(item)
+                    advance()
+                except BaseException as error:
+                    failures[number] = error
+
+        with self.bar(label, len(items)) as advance, ExitStack() as stack:
+            for _ in range(min(self.threads, len(items)) - 1):
+                helper = threading.Thread(target=copy_context().run, args=(drain, advance))
+                helper.start()
+                stack.callback(helper.join)
+            stack.callback(waiting.clear)
+            drain(advance)
+        if failures:
+            raise failures[min(failures)]
+        return outcomes
 
     @contextmanager
     def bar(self, label: str, total: int) -> Iterator[Callable[..., None]]:
         """A progress bar on standard error, which appears only once the work proves long."""
         started, done = time.monotonic(), 0
         display: Any = None
+        lock = threading.Lock()
 
         def advance(steps: int = 1) -> None:
             nonlocal display, done
-            done += steps
-            if display is not None:
-                display.update(display.task_ids[0], completed=done)
-            elif self.progress and time.monotonic() - started > _QUIET_SECONDS:
-                from rich.console import Console
-                from rich.progress import Progress
+            if not self.progress:
+                return
+            with lock:
+                done += steps
+                if display is not None:
+                    display.update(display.task_ids[0], completed=done)
+                elif time.monotonic() - started > _QUIET_SECONDS:
+                    from rich.console import Console
+                    from rich.progress import Progress
 
-                display = Progress(console=Console(stderr=True), transient=True)
-                display.add_task(label, total=total, completed=done)
-                display.start()
+                    display = Progress(console=Console(stderr=True), transient=True)
+                    display.add_task(label, total=total, completed=done)
+                    display.start()
 
         try:
             yield advance

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array
 from scipy.spatial.distance import cdist
-from shapes import codes, gaussian, lattice
+from shapes import codes, gaussian, lattice, true_distances
 
 import intdim
 from intdim import InputError
@@ -12,17 +12,6 @@ from intdim.preparation import load, prepare
 from intdim.settings import Settings
 
 BUILT_IN = ["manhattan", "chebyshev", "hamming", "jaccard", "correlation", "periodic"]
-
-
-def true_distances(a, b, metric):
-    if metric == "periodic":
-        return np.linalg.norm(np.angle(np.exp(1j * (a[:, None] - b))), axis=2)
-    if metric in ("cosine", "correlation"):
-        a, b = (x - (metric == "correlation") * x.mean(axis=1, keepdims=True) for x in (a, b))
-        return cdist(*(x / np.linalg.norm(x, axis=1, keepdims=True) for x in (a, b)))
-    if metric == "jaccard":
-        a, b = a != 0, b != 0
-    return cdist(a, b, "cityblock" if metric == "manhattan" else metric)
 
 
 def sample_of(data, **options):

@@ -7,30 +7,33 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
-from shapes import gaussian, lattice
+from shapes import gaussian, lattice, true_distances
 
 import intdim
 from intdim import InputError, Neighbors
 
 
-def brute_force(points, k, queries, skip=None):
+def brute_force(points, k, queries, skip=None, metric="euclidean"):
     distinct = np.asarray(points, float)
     if skip is None:
         distinct = np.unique(distinct, axis=0)
-    distances = cdist(np.asarray(queries, float), distinct)
+    distances = true_distances(np.asarray(queries, float), distinct, metric)
     distances[distances == 0 if skip is None else skip] = np.inf
     return np.sort(distances, axis=1)[:, :k]
 
 
-def assert_exact(points, k, queries=None):
-    found = intdim.nearest_neighbors(points, k, queries=queries)
+def assert_exact(points, k, queries=None, metric="euclidean"):
+    period = 2 * np.pi if metric == "periodic" else None
+    found = intdim.nearest_neighbors(points, k, queries=queries, metric=metric, period=period)
     asked = np.asarray(points if queries is None else queries, float)
-    rows = np.unique(np.linspace(0, len(asked) - 1, 150).astype(int))
-    np.testing.assert_allclose(found.distances[rows], brute_force(points, k, asked[rows]), 1e-12)
-    named = np.linalg.norm(
-        np.asarray(points, float)[found.indices[rows]] - asked[rows, None], axis=2
-    )
-    np.testing.assert_allclose(named, found.distances[rows], 1e-12)
+    rows = np.unique(np.linspace(0, len(asked) - 1, 60).astype(int))
+    slack = {"rtol": 1e-12, "atol": 1e-14 * (metric == "periodic")}
+    expected = brute_force(points, k, asked[rows], metric=metric)
+    np.testing.assert_allclose(found.distances[rows], expected, **slack)
+    for row in rows:
+        listed = np.asarray(points[found.indices[row]], float)
+        named = true_distances(asked[row, None], listed, metric)[0]
+        np.testing.assert_allclose(named, found.distances[row], **slack)
 
 
 def decaying(rng, n, columns):
@@ -62,11 +65,43 @@ def test_equals_brute_force(name):
     assert_exact(points[::2], 200, queries=points[:300])
 
 
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev", "periodic"])
+@pytest.mark.parametrize("name", sorted(HARD.keys() - {"several stages"}))
+def test_other_metrics_equal_brute_force(name, metric):
+    points = HARD[name](np.random.default_rng(1))[:20_000]
+    if metric == "periodic":
+        points = np.mod(points, 2 * np.pi, dtype=float)
+        points[points == 2 * np.pi] = 0
+    assert_exact(points, 12, metric=metric)
+    assert_exact(points[::2], 200, points[:300], metric)
+
+
+@pytest.mark.parametrize("metric", ["hamming", "jaccard"])
+@pytest.mark.parametrize("levels", [2, 5])
+@pytest.mark.parametrize("step", [1, 0.1])  # a tenth is no float32
+def test_discrete_metrics_equal_brute_force_where_pivots_prune(metric, levels, step):
+    rng = np.random.default_rng(0)
+    waves = np.sin(rng.random((6000, 4)) @ rng.normal(0, 3, (4, 70)))
+    points = np.floor((waves + 1) / 2 * levels) * step
+    points = points != 0 if metric == "jaccard" and levels == 2 else points
+    if metric == "jaccard":
+        points = points[np.unique(points != 0, axis=0, return_index=True)[1]]
+    assert_exact(points, 12, metric=metric)
+
+
+@pytest.mark.parametrize("columns", [2, 30])
+def test_a_tight_cluster_across_the_ends_of_the_period(columns):
+    rng = np.random.default_rng(0)
+    points = np.r_[1e-7 * rng.normal(size=(4000, columns)), rng.uniform(-3, 3, (900, columns))]
+    assert_exact(np.mod(points, 2 * np.pi), 12, metric="periodic")
+
+
 @given(st.integers(4, 300), st.integers(1, 40), st.integers(-30, 30), st.integers(0, 99), st.data())
 def test_any_shape_and_scale(n, columns, exponent, seed, data):
     rng = np.random.default_rng(seed)
     points = (rng.standard_t(1 + seed % 5, (n, columns)) + seed**3) * 10.0**exponent
-    assert_exact(points, data.draw(st.integers(1, n - 1)))
+    metric = data.draw(st.sampled_from(["euclidean", "manhattan", "chebyshev"]))
+    assert_exact(points, data.draw(st.integers(1, n - 1)), metric=metric)
 
 
 @pytest.mark.parametrize("factor", [1e-300, 1e300])
@@ -111,10 +146,10 @@ def test_indices_name_input_rows_past_copies_and_missing_rows():
     assert found.indices.tolist() == [[3, 4], [3, 4], [-1, -1], [0, 4], [3, 0]]
 
 
-def test_the_product_kernel_is_right_without_wide_vectors(tmp_path):
-    test = f"{__file__}::test_equals_brute_force[isotropic]"
+def test_the_kernels_are_right_without_wide_vectors(tmp_path):
+    tests = ["-k", "isotropic or (pivots and 1-2-jaccard)", __file__]
     environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [sys.executable, "-m", "pytest", "-rP", "-p", "no:cacheprovider", test]
+    command = [sys.executable, "-m", "pytest", "-rP", "-p", "no:cacheprovider", *tests]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     assert done.stdout.count("intdim is compiling") == 1  # the cache was empty
 

@@ -41,8 +41,8 @@ class Points:
     landmarks: Array | None = None
 
     @classmethod
-    def of(cls, coordinates: Array) -> "Points":
-        values = frozen(np.ascontiguousarray(coordinates, dtype=np.float64))
+    def of(cls, coordinates: Array, dtype: Any = np.float64) -> "Points":
+        values = frozen(np.ascontiguousarray(coordinates, dtype))
         return cls(values, np.arange(len(values)), np.ones(len(values)))
 
     def __len__(self) -> int:
@@ -66,9 +66,9 @@ class Points:
         return is_sparse(self.values)
 
     @property
-    def dense_euclidean(self) -> bool:
-        """Whether engines that read `values` as plain coordinates apply."""
-        return self.euclidean and not self.sparse
+    def tiled(self) -> bool:
+        """Whether these are dense rows in a built-in metric, which the tiles search."""
+        return not (self.sparse or callable(self.metric) or self.metric == "precomputed")
 
     @property
     def rounding(self) -> float:

@@ -35,7 +35,7 @@ def nearest_approximately(
     One random set of queries settles how many cells to visit. Another, which played no part in
     that, gives the figures reported.
     """
-    if not reference.dense_euclidean:
+    if reference.sparse or not reference.euclidean:
         raise InputError("approximate needs dense data in the Euclidean or cosine metric.")
     drawn = rng.permutation(len(queries))[: _TUNING_QUERIES + _CHECKED_QUERIES]
     exact = nearest(reference, queries.take(drawn), k, runtime, members=members).distances

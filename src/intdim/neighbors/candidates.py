@@ -4,6 +4,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points
+from intdim.neighbors.tiles.lanes import GROUP
 from intdim.neighbors.tiles.refine import refine
 from intdim.runtime import Runtime, spans
 
@@ -20,15 +21,17 @@ def nearest_among(
 ) -> tuple[Array, Array]:
     """As `nearest_in_tiles`, among each query's candidates. Numbers out of range are ignored."""
     distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), np.int32)
-    labels, times, size = np.arange(len(reference)), reference.times, len(reference)
+    labels, times, size = np.arange(len(reference), dtype=np.int32), reference.times, len(reference)
 
     def work(span: slice) -> None:
         asked, found = queries.take(span), candidates[span]
         usable = (found >= 0) & (found < size)
         usable &= np.abs(times[np.where(usable, found, 0)] - asked.times[:, None]) > window
-        found = np.sort(np.where(usable, found, size).astype(np.int32), axis=1)
-        targets = np.arange(span.start, span.stop)
-        refine(reference, labels, asked, found, usable.sum(axis=1), targets, distances, indices)
+        listed, targets = (
+            np.append(found[usable], np.zeros(GROUP, int)).astype(np.int32),
+            np.arange(span.start, span.stop, dtype=np.int32),
+        )
+        refine(reference, labels, asked, listed, usable.sum(axis=1), targets, distances, indices)
 
     runtime.map(work, spans(len(queries), _CANDIDATES_PER_TASK // candidates.shape[1]))
     return distances, indices

@@ -17,8 +17,8 @@ import torch
 from intdim.arrays import Array
 from intdim.data.points import Points
 from intdim.neighbors.candidates import depth_with_window, nearest_among
+from intdim.neighbors.distance import distances_from
 from intdim.neighbors.tiles.search import nearest_in_tiles
-from intdim.neighbors.tiles.sketch import distances_from
 from intdim.runtime import Runtime, spans
 
 # Norms up to this keep every half norm, and the padding's score below all others, in float16.
@@ -90,7 +90,7 @@ class _Frame:
         some = reference.take(slice(None, None, max(1, len(reference) // 256)))
         centre = np.median(some.coordinates(), axis=0)
         sets = [reference] if queries is reference else [reference, queries]
-        extent = max(distances_from(points, centre, runtime).max() for points in sets)
+        extent = max(distances_from(points, centre[None], runtime).max() for points in sets)
         device, room = torch.device(runtime.device), 1 << 25
         if device.type == "cuda":
             room = min(torch.cuda.mem_get_info(device)[0] // 4, 1 << 32)

@@ -5,7 +5,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.data.points import Points
 from intdim.kernels import kernel
-from intdim.neighbors.metrics import sparse
+from intdim.neighbors.pairwise import sparse
 
 
 def offset_columns(reference: Points, centres: Points, indices: Array) -> int:

@@ -2,7 +2,7 @@
 
 from intdim.arrays import Array
 from intdim.data.points import Points
-from intdim.neighbors.metrics.choose import nearest_in_metric
+from intdim.neighbors.pairwise.choose import nearest_by_pairs
 from intdim.neighbors.tiles.search import nearest_in_tiles
 from intdim.runtime import Runtime
 
@@ -10,9 +10,9 @@ from intdim.runtime import Runtime
 def nearest_resident(
     reference: Points, queries: Points, k: int, window: int, runtime: Runtime, limit: Array | None
 ) -> tuple[Array, Array]:
-    if not reference.dense_euclidean:
-        return nearest_in_metric(reference, queries, k, window, runtime, limit)
-    if runtime.device is not None and len(queries):
+    if not reference.tiled or not len(queries):
+        return nearest_by_pairs(reference, queries, k, window, runtime, limit)
+    if runtime.device is not None and reference.euclidean:
         from intdim.neighbors.device import nearest_on_device
 
         return nearest_on_device(reference, queries, k, window, runtime, limit)

@@ -162,8 +162,7 @@ class Sample:
         origins = self.centres if centres is None else self.centres.take(centres)
 
         def work(span: slice) -> Array:
-            with np.errstate(all="ignore"):
-                return reduce(neighbor_offsets(self.reference, origins.take(span), indices[span]))
+            return reduce(neighbor_offsets(self.reference, origins.take(span), indices[span]))
 
         cells = indices.shape[1] * max(
             offset_columns(self.reference, origins, indices), indices.shape[1]

@@ -87,8 +87,7 @@ def sampled_lengths(
 
     def draw(rng: np.random.Generator) -> list[float]:
         places = rng.permutation(len(sample))
-        with np.errstate(all="ignore"):
-            return [length(places < size) for size in sizes[:-1]] + [whole]
+        return [length(places < size) for size in sizes[:-1]] + [whole]
 
     streams = sample.rng().spawn(shape[0] * shape[1])
     return np.reshape(sample.runtime.map(draw, streams, "Subsampling"), (*shape, -1))

@@ -49,8 +49,7 @@ def fit_tail(sample: Sample, tail: Tail, k: int, radius: float | None) -> Fit:
         radius = require_between("radius", radius, 0) / sample.unit
 
     def estimate(distances: Array) -> Array:
-        with np.errstate(all="ignore"):
-            values = tail.estimate(distances)
+        values = tail.estimate(distances)
         return np.where((values > 0) & (values < 1 / _TIED), values, np.nan)
 
     for rows, distances in _neighborhoods(sample, k, radius):

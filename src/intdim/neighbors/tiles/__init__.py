@@ -1,5 +1,6 @@
-"""Exact Euclidean search in memory: a k-d tree whose leaves are tiles of integer products.
+"""Exact search of dense rows in memory: a k-d tree whose leaves are tiles of small integers.
 
-`sketch` rounds the points to 16-bit integers and measures the error, `tree` orders them, `scan`
-keeps every pair that the error leaves in doubt, and `refine` recomputes those in float64.
+`frame` and `sketch` round the points and measure the error, `tree` orders them, `scan` keeps every
+pair that the error leaves in doubt, and `refine` recomputes those in float64. `gaps` and `lanes`
+are the vector code beneath them.
 """

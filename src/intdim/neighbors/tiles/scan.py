@@ -1,7 +1,7 @@
-"""Walk the tree with a block of queries, keeping every point that may be among the k nearest.
+"""Walk the tree with blocks of queries, keeping every point that may be among the k nearest.
 
-All lengths are in sketch steps. A `gap` is half a squared sketch distance, rounded down by at
-most one. A query's `reach` is a sketch distance that none of its true neighbours exceeds.
+All lengths are in sketch steps. A query's `reach` is a sketch distance that none of its true
+neighbours exceeds. Points within it go on the query's pile, and each review of the pile lowers it.
 """
 
 from typing import NamedTuple
@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.kernels import inner_kernel, kernel
-from intdim.neighbors.tiles.products import GROUP, ROWS, lowest_bit, multiply_tile
-from intdim.neighbors.tiles.tree import Tree
-from intdim.runtime import spans
+from intdim.kernels import count_ones, inner_kernel, lowest_bit
+from intdim.neighbors.distance import Metric
+from intdim.neighbors.tiles.gaps import ROWS, gap_limit, reach_of, tile_gaps
+from intdim.neighbors.tiles.lanes import GROUP, LARGEST, at_most, count_at_most, pack, pad
+from intdim.neighbors.tiles.tree import Tree, aligned_zeros, near_box
 
 OVERFLOWED = -1
-_LARGEST_GAP = 2**31 - 1
 
 
 class Rules(NamedTuple):
@@ -26,169 +26,207 @@ class Rules(NamedTuple):
     stage_starts: Array
 
 
-def scan_blocks(
-    tree: Tree,
-    times: Array,
-    words: Array,
-    guide: Array,
-    query_times: Array,
-    reach: Array,
-    rules: Rules,
-    block: int,
-    found: Array,
-) -> Array:
-    """Write each query's candidates to `found`, lower `reach`, and return how many there are."""
-    counts, gaps = np.empty(len(words), np.int64), np.empty((block, found.shape[1]), np.int32)
-    for span in spans(len(words), block):
-        queries = words[span], guide[span].T.copy(), query_times[span], reach[span]
-        _scan(tree, times, *queries, rules, found[span], gaps, counts[span])
-    return counts
+class Queries(NamedTuple):
+    words: Array
+    guide: Array
+    times: Array
+    reach: Array
 
 
-@kernel
+class _Block(NamedTuple):
+    """Some queries and their piles. The limits are the reach as the stages and boxes test it."""
+
+    words: Array
+    guide: Array  # (axis, query)
+    times: Array
+    reach: Array
+    last_limit: Array
+    early_limit: Array
+    box_limit: Array
+    points: Array
+    gaps: Array
+    counts: Array
+    review_at: Array
+
+
+def scan(
+    metric: Metric, tree: Tree, queries: Queries, which: Array, rules: Rules, size: int, room: int
+) -> tuple[Array, Array]:
+    """The candidates of the queries numbered, end to end, and how many each has. Lowers `reach`.
+
+    Queries go `size` at a time, each with `room` for so many candidates.
+    """
+    found, counts = np.empty(len(which) * room + GROUP, np.int32), np.empty(len(which), np.int64)
+    limits, piles = np.empty((2, size), np.int32), np.empty((2, size, room + 2 * GROUP), np.int32)
+    block = _Block(
+        np.empty((size, queries.words.shape[1]), np.int32),
+        np.zeros((queries.guide.shape[1], size), np.float32),
+        np.empty(size, np.int64),
+        np.empty(size),
+        limits[0],
+        limits[1],
+        np.empty(size, np.float32),
+        piles[0],
+        piles[1],
+        *np.empty((2, size), np.int64),
+    )
+    lists = np.zeros((3, max(size + ROWS, 64)), np.uint32)
+    scratch = *lists, np.empty(size, np.float32), aligned_zeros((ROWS * GROUP,))
+    _scan(metric, tree, queries, which, rules, block, scratch, found, counts)
+    return found, counts
+
+
+@inner_kernel
 def _scan(
+    metric: Metric,
     tree: Tree,
-    times: Array,
-    words: Array,
-    guide: Array,
-    query_times: Array,
-    reach: Array,
+    queries: Queries,
+    which: Array,
     rules: Rules,
+    block: _Block,
+    scratch: tuple[Array, ...],
     found: Array,
-    gaps: Array,
     counts: Array,
 ) -> None:
-    """`guide` has one row per axis and one column per query."""
-    size, leaves = len(words), len(tree.split_axis)
-    starts, last = rules.stage_starts, len(rules.stage_starts) - 2
-    tight, loose = np.empty(size, np.int32), np.empty(size, np.int32)
-    review_at = np.empty(size, np.int64)
-    for query in range(size):
-        counts[query], review_at[query] = 0, rules.k
-        tight[query] = _gap_limit(reach[query])
-        loose[query] = _gap_limit(reach[query] + rules.stage_slack)
-    near_leaf, passing = np.empty(size + ROWS, np.int64), np.empty(size + ROWS, np.int64)
-    scores, masks = np.empty((ROWS, GROUP), np.int32), np.empty(ROWS, np.int64)
-    box_gaps, stack = np.empty(size, np.float32), np.empty(64, np.int64)
+    written = 0
+    for first in range(0, len(which), len(block.words)):
+        size = min(len(block.words), len(which) - first)
+        for query in range(len(block.words)):
+            number = which[first + min(query, size - 1)]
+            for word in range(block.words.shape[1]):
+                block.words[query, word] = queries.words[number, word]
+            for axis in range(len(block.guide)):
+                block.guide[axis, query] = queries.guide[number, axis]
+            block.times[query], block.reach[query] = queries.times[number], queries.reach[number]
+            block.counts[query], block.review_at[query] = 0, rules.k
+            _set_limits(metric, tree, rules, block, query)
+            if query >= size:
+                _give_up(block, query)
+        _walk(metric, tree, rules, block, scratch)
+        for query in range(size):
+            if block.counts[query] > rules.k:
+                _review(metric, tree, rules, block, query)
+            counts[first + query] = block.counts[query]
+            queries.reach[which[first + query]] = block.reach[query]
+            for slot in range(block.counts[query]):
+                found[np.uint64(written + slot)] = block.points[query, slot]
+            written += max(block.counts[query], 0)
 
+
+@inner_kernel
+def _walk(
+    metric: Metric, tree: Tree, rules: Rules, block: _Block, scratch: tuple[Array, ...]
+) -> None:
+    near_leaf, passing, stack, box_gaps, gaps = scratch
+    size, leaves = len(block.words), len(tree.split_axis)
+    starts, last = rules.stage_starts, len(rules.stage_starts) - 2
+    early, final = (block.words, block.early_limit), (block.words, block.last_limit, gaps)
     stack[0], depth = 1, 1
     while depth:
         depth -= 1
-        node = stack[depth]
-        if not _near_box(tree.low, tree.high, node, guide, loose, box_gaps):
+        node = int(stack[depth])
+        if not near_box(metric, tree, node, block.guide, block.box_limit, box_gaps):
             continue
         if node < leaves:
             nearer = 2 * node
-            if len(guide):
+            if len(block.guide):
                 axis = tree.split_axis[node]
-                nearer += guide[axis, size // 2] > tree.high[nearer, axis]
+                nearer += block.guide[axis, size // 2] > tree.high[nearer, axis]
             stack[depth], stack[depth + 1] = nearer ^ 1, nearer
             depth += 2
             continue
 
         near = 0
         for query in range(size):
-            near_leaf[near] = query
-            near += box_gaps[query] <= loose[query]
+            near_leaf[np.uint64(near)] = query
+            near += box_gaps[query] <= block.box_limit[query]
         first = (node - leaves) * tree.leaf_size
         for group in range(first // GROUP, min((first + tree.leaf_size) // GROUP, len(tree.tiles))):
+            # Past their ends the lists hold stale queries, whose results are masked off.
             chosen, total = near_leaf, near
             for stage in range(last):
                 kept = 0
-                _pad(chosen, total)
                 for at in range(0, total, ROWS):
                     where = (at, group, starts[stage], starts[stage + 1])
-                    multiply_tile((words, loose, scores, masks), chosen, tree.tiles, where)
-                    for row in range(min(ROWS, total - at)):
-                        passing[kept] = chosen[at + row]
-                        kept += masks[row] != 0
+                    hits = tile_gaps(metric, early, chosen, tree.tiles, where)
+                    hits &= (1 << min(ROWS, total - at)) - 1
+                    for row in range(ROWS if hits else 0):
+                        passing[np.uint64(kept)] = chosen[np.uint64(at + row)]
+                        kept += hits >> row & 1
                 chosen, total = passing, kept
 
-            _pad(chosen, total)
             for at in range(0, total, ROWS):
                 where = (at, group, starts[last], starts[last + 1])
-                multiply_tile((words, tight, scores, masks), chosen, tree.tiles, where)
-                for row in range(min(ROWS, total - at)):
-                    mask, query = masks[row], chosen[at + row]
-                    if mask == 0 or counts[query] == OVERFLOWED:
-                        continue
-                    count, half_norm = counts[query], words[query, starts[last]]
-                    while mask:
-                        lane = lowest_bit(mask)
-                        mask &= mask - 1
-                        position = group * GROUP + lane
-                        if position >= len(times):
-                            break
-                        found[query, count] = tree.order[position]
-                        gaps[query, count] = half_norm - scores[row, lane]
-                        count += abs(times[position] - query_times[query]) > rules.window
-                    if count >= review_at[query]:
-                        count = _review(found, gaps, query, count, reach, rules.k, rules.margin)
-                        room = gaps.shape[1] - GROUP
-                        review_at[query] = min(count + count // 2 + 8, room)
-                        tight[query] = _gap_limit(reach[query])
-                        loose[query] = _gap_limit(reach[query] + rules.stage_slack)
-                        if count > room - room // 4:
-                            count, tight[query], loose[query] = OVERFLOWED, -2, -2
-                    counts[query] = count
-
-    for query in range(size):
-        if counts[query] > rules.k:
-            counts[query] = _review(found, gaps, query, counts[query], reach, rules.k, rules.margin)
-
-
-@kernel
-def _gap_limit(reach: float) -> int:
-    return int(min(reach * reach / 2 + 1, _LARGEST_GAP))
+                hits = tile_gaps(metric, final, chosen, tree.tiles, where)
+                hits &= (1 << min(ROWS, total - at)) - 1
+                while hits:
+                    row = lowest_bit(hits)
+                    hits &= hits - 1
+                    query = chosen[np.uint64(at + row)]
+                    _pile_up(tree, rules, block, query, group * GROUP, gaps, row * GROUP)
+                    if block.counts[query] >= block.review_at[query]:
+                        _review(metric, tree, rules, block, query)
 
 
 @inner_kernel
-def _pad(chosen: Array, total: int) -> None:
-    for spare in range(ROWS):
-        chosen[total + spare] = 0
+def _pile_up(
+    tree: Tree, rules: Rules, block: _Block, query: int, first: int, gaps: Array, start: int
+) -> None:
+    """Add those of the tile's points from `first` on whose `gaps[start:]` are within reach."""
+    mask = at_most(gaps, start, block.last_limit[query])
+    mask &= (1 << min(GROUP, tree.size - first)) - 1
+    time, count = block.times[query], block.counts[query]
+    mask &= at_most(tree.times, first, time - rules.window - 1) | ~at_most(
+        tree.times, first, time + rules.window
+    )
+    pack(gaps, start, mask, block.gaps[query], count)
+    pack(tree.order, first, mask, block.points[query], count)
+    block.counts[query] = count + count_ones(mask)
 
 
 @inner_kernel
-def _near_box(low: Array, high: Array, node: int, guide: Array, limits: Array, gaps: Array) -> bool:
-    for query in range(len(gaps)):
-        gaps[query] = 0
-    for axis in range(len(guide)):
-        below, above = low[node, axis], high[node, axis]
-        for query in range(len(gaps)):
-            outside = max(below - guide[axis, query], guide[axis, query] - above, np.float32(0))
-            gaps[query] += np.float32(0.5) * outside * outside
-    near = False
-    for query in range(len(gaps)):
-        near |= gaps[query] <= np.float32(limits[query])
-    return near
-
-
-@inner_kernel
-def _review(
-    found: Array, gaps: Array, query: int, count: int, reach: Array, k: int, margin: float
-) -> int:
+def _review(metric: Metric, tree: Tree, rules: Rules, block: _Block, query: int) -> None:
     """Lower the reach to fit the k nearest so far, and drop the candidates beyond it.
 
     Bisecting on the value with vectorised counts beats a selection that branches, and any
     value with at least k gaps below it is a safe bound.
     """
-    low, high = np.int32(_LARGEST_GAP), np.int32(0)
+    points, gaps, count, k = block.points[query], block.gaps[query], block.counts[query], rules.k
+    low, high, within = np.int32(LARGEST), np.int32(0), count
     for i in range(count):
-        low, high = min(low, gaps[query, i]), max(high, gaps[query, i])
-    within = count
-    while within > k + k // 16 and low < high:
+        low, high = min(low, gaps[i]), max(high, gaps[i])
+    pad(gaps, count)
+    while within > k + k // 8 and low < high:
         middle = np.int32((low + high) >> 1)
-        below = np.int32(0)
-        for i in range(count):
-            below = np.int32(below + (gaps[query, i] <= middle))
-        if below >= k:
-            high, within = middle, int(below)
-        else:
-            low = np.int32(middle + 1)
-    reach[query] = min(reach[query], np.sqrt(2.0 * high + 2.0) + margin)
-    limit, kept = _gap_limit(reach[query]), 0
-    for i in range(count):
-        gap = gaps[query, i]
-        found[query, kept], gaps[query, kept] = found[query, i], gap
-        kept += gap <= limit
-    return kept
+        below = count_at_most(gaps, count, middle)
+        enough = below >= k
+        low, high = (low, middle) if enough else (np.int32(middle + 1), high)
+        within = below if enough else within
+    block.reach[query] = min(block.reach[query], reach_of(metric, high) + rules.margin)
+    _set_limits(metric, tree, rules, block, query)
+    kept = 0
+    for start in range(0, count, GROUP):
+        mask = at_most(gaps, start, block.last_limit[query])
+        pack(gaps, start, mask, gaps, kept)
+        pack(points, start, mask, points, kept)
+        kept += count_ones(mask)
+    room = len(gaps) - 2 * GROUP
+    # A loose reach costs more where there are stages to pass.
+    wait = kept // 4 + 4 if len(rules.stage_starts) > 2 else kept + 24
+    block.counts[query], block.review_at[query] = kept, min(kept + wait, room)
+    if kept > room - room // 4:
+        _give_up(block, query)
+
+
+@inner_kernel
+def _set_limits(metric: Metric, tree: Tree, rules: Rules, block: _Block, query: int) -> None:
+    loose = block.reach[query] + rules.stage_slack
+    block.last_limit[query] = gap_limit(metric, block.reach[query])
+    block.early_limit[query] = gap_limit(metric, loose)
+    block.box_limit[query] = loose * loose if tree.power == 2 else loose
+
+
+@inner_kernel
+def _give_up(block: _Block, query: int) -> None:
+    block.counts[query], block.box_limit[query] = OVERFLOWED, -1
+    block.last_limit[query] = block.early_limit[query] = -LARGEST

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.points import Points
-from intdim.neighbors.tiles.products import GROUP
+from intdim.data.points import Points, frozen
+from intdim.neighbors.distance import Metric, distances_from, encoded, metric_of
+from intdim.neighbors.tiles.frame import Frame, choose_frame, period_rounding
 from intdim.neighbors.tiles.refine import refine
-from intdim.neighbors.tiles.scan import OVERFLOWED, Rules, scan_blocks
-from intdim.neighbors.tiles.sketch import RADIUS, choose_frame, distances_from
+from intdim.neighbors.tiles.scan import OVERFLOWED, Queries, Rules, scan
+from intdim.neighbors.tiles.sketch import make_sketch
 from intdim.neighbors.tiles.tree import build_tree, tree_order
 from intdim.runtime import Runtime, single_threaded_blas, spans
 
 _CANDIDATES_PER_BLOCK = 1 << 21
 _PRODUCTS_PER_TASK = 1 << 33
-_ZOOM_REACH, _ZOOM_RADIUS = RADIUS / 64, RADIUS / 16
+# As shares of the frame's radius.
+_ZOOM_REACH, _ZOOM_RADIUS = 1 / 64, 1 / 16
 
 
 def nearest_in_tiles(
@@ -35,6 +37,7 @@ def nearest_in_tiles(
     job = _Job(np.empty(shape), np.empty(shape, np.int32), window, runtime)
     limit = np.broadcast_to(np.inf, len(queries)) if limit is None else limit
     numbers = np.arange(max(len(reference), len(queries)), dtype=np.int32)
+    reference, queries = encoded(reference, queries)
     with single_threaded_blas():
         job.solve(reference, numbers[: len(reference)], queries, numbers[: len(queries)], limit)
     return job.distances, job.indices
@@ -51,13 +54,16 @@ class _Job:
         self, reference: Points, labels: Array, queries: Points, targets: Array, limit: Array
     ) -> None:
         """Fill the rows `targets`, naming each reference point by its entry in `labels`."""
-        crowded, limit, step = self._solve_in_one_frame(reference, labels, queries, targets, limit)
+        crowded, limit, extent = self._solve_in_one_frame(
+            reference, labels, queries, targets, limit
+        )
+        slack = period_rounding(metric_of(reference))
         while len(crowded):
-            centre = queries.take(crowded[:1]).coordinates()[0]
-            offsets = distances_from(queries.take(crowded), centre, self.runtime)
-            inside = offsets <= _ZOOM_RADIUS * step
+            centre = queries.take(crowded[:1]).coordinates()
+            offsets = distances_from(queries.take(crowded), centre, self.runtime)[:, 0]
+            inside = offsets <= _ZOOM_RADIUS * extent
             group, crowded = crowded[inside], crowded[~inside]
-            radius = np.max(offsets[inside] + limit[group]) * (1 + 1e-9)
+            radius = np.max(offsets[inside] + limit[group]) * (1 + 1e-9) + slack
             near = np.flatnonzero(distances_from(reference, centre, self.runtime) <= radius)
             self.solve(
                 reference.take(near),
@@ -70,30 +76,29 @@ class _Job:
     def _solve_in_one_frame(
         self, reference: Points, labels: Array, queries: Points, targets: Array, limit: Array
     ) -> tuple[Array, Array, float]:
-        """Returns the queries that need a finer frame, all queries' limits, and this one's step."""
+        """The queries that need a finer frame, all queries' limits, and this frame's radius."""
         k, runtime = self.distances.shape[1], self.runtime
         frame = choose_frame(reference, queries, runtime)
-        sketch = frame.sketch(reference, runtime)
+        sketch = make_sketch(frame, reference, runtime)
         leaf_size, block = _tile_sizes(frame.guide_axes, reference, queries, runtime)
-        tree = build_tree(sketch, leaf_size, runtime)
-        error, pending = 2 * sketch.error, tree.order
+        tree = build_tree(frame, sketch, reference.times, leaf_size, runtime)
+        error, pending = 2 * sketch.error, tree.order[: tree.size]
         if queries is not reference:
-            error, sketch = sketch.error, frame.sketch(queries, runtime)
+            error, sketch = sketch.error, make_sketch(frame, queries, runtime)
             error, pending = error + sketch.error, tree_order(sketch.guide, block, runtime)[0]
         rules = Rules(k, self.window, 2 * error, frame.stage_slack, frame.stage_starts)
-        times = reference.times[tree.order]
-        reach = np.minimum(limit, 4 * RADIUS * frame.step)
+        reach = np.minimum(limit, 4 * frame.radius * frame.step)
         reach /= frame.step
         reach += error
+        times = frozen(np.ascontiguousarray(queries.times, np.int64))
+        asked, metric = Queries(sketch.words, sketch.guide, times, reach), _in_words(frame)
 
         def solve_blocks(which: Array) -> Array:
-            asked, bound = queries.take(which), reach[which]
-            words, guide = sketch.words[which], sketch.guide[which]
-            found = np.empty((len(which), capacity), np.int32)
-            counts = scan_blocks(tree, times, words, guide, asked.times, bound, rules, block, found)
+            found, counts = scan(
+                metric, tree, asked, which, rules, min(block, len(which)), capacity
+            )
             out = targets[which], self.distances, self.indices
-            refine(reference, labels, asked, found, counts, *out)
-            reach[which] = bound
+            refine(reference, labels, queries.take(which), found, counts, *out)
             return which[counts == OVERFLOWED]
 
         capacity, crowded = 4 * k + 512, [pending[:0]]
@@ -103,11 +108,18 @@ class _Job:
             tasks = [pending[span] for span in spans(len(pending), size)]
             pending = np.concatenate(runtime.map(solve_blocks, tasks, "Searching"))
             # Too many candidates mean a frame too coarse, or else true ties, which need room.
-            zoom = (reach[pending] < _ZOOM_REACH) & frame.can_shrink
+            zoom = (reach[pending] < _ZOOM_REACH * frame.radius) & frame.can_shrink
             crowded.append(pending[zoom])
             pending, capacity = pending[~zoom], 8 * capacity
         reach *= frame.step
-        return np.concatenate(crowded), reach, frame.step
+        return np.concatenate(crowded), reach, frame.radius * frame.step
+
+
+def _in_words(frame: Frame) -> Metric:
+    """The metric with its periods laid out as a sketch's coordinates are."""
+    halves = np.zeros(2 * frame.stage_starts[-1], np.uint16)
+    halves[2 : 2 + len(frame.periods)] = frame.periods
+    return frame.metric._replace(period=halves.view(np.int32))
 
 
 def _tile_sizes(
@@ -117,12 +129,12 @@ def _tile_sizes(
     if 0 < guide_axes <= 6:
         block = 32 * len(queries) // len(reference)
         return 32 if guide_axes <= 4 else 64, int(np.clip(block, 4, 32))
-    return 8 * GROUP, int(np.clip(len(queries) // (4 * runtime.threads) // 8 * 8, 8, 256))
+    return 128, min(512 if guide_axes else 256, -(-len(queries) // (8 * runtime.threads)) * 8)
 
 
 def _task_size(block: int, queries: int, words: int, capacity: int, runtime: Runtime) -> int:
     """Whole blocks: enough to hide the call, few enough to share out and to interrupt."""
-    size = min(max(queries // (4 * runtime.threads), 128), 1024, _CANDIDATES_PER_BLOCK // capacity)
+    size = min(max(queries // (4 * runtime.threads), 512), 2048, _CANDIDATES_PER_BLOCK // capacity)
     if block > 32:
         size = min(size, _PRODUCTS_PER_TASK // words)
-    return block * max(1, size // block)
+    return block * max(1, -(-min(size, -(-queries // runtime.threads)) // block))

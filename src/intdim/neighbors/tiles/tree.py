@@ -4,13 +4,16 @@ The tree is implicit: node 1 is the root, node `i` has children `2i` and `2i + 1
 filled from the left. Equal node sizes let NumPy split a whole level in one call.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.kernels import kernel
-from intdim.neighbors.tiles.products import GROUP
+from intdim.kernels import inner_kernel, kernel
+from intdim.neighbors.distance import Euclidean, Metric, Periodic, is_a
+from intdim.neighbors.tiles.frame import Frame
+from intdim.neighbors.tiles.lanes import GROUP
 from intdim.neighbors.tiles.sketch import Sketch
 from intdim.runtime import Runtime, spans
 
@@ -19,25 +22,65 @@ _VARIANCE_SAMPLE = 48
 
 
 class Tree(NamedTuple):
+    """`order` and `times` are padded to whole groups, past the `size` points."""
+
+    size: int
     order: Array
+    times: Array
     tiles: Array  # (group, word, point in the group)
     low: Array  # each node's box in the guide's coordinates
     high: Array
     split_axis: Array
     leaf_size: int
+    power: float  # of the guide's norm
+    periods: Array  # of the guide's axes, if they have any
 
 
-def build_tree(sketch: Sketch, leaf_size: int, runtime: Runtime) -> Tree:
-    order, split_axis = tree_order(sketch.guide, leaf_size, runtime)
+def build_tree(
+    frame: Frame, sketch: Sketch, times: Array, leaf_size: int, runtime: Runtime
+) -> Tree:
+    size, (order, split_axis) = len(times), tree_order(sketch.guide, leaf_size, runtime)
     low = np.full((2 * len(split_axis), sketch.guide.shape[1]), np.inf, np.float32)
     high = -low
     _fill_boxes(sketch.guide, order, leaf_size, low, high)
-    tiles = _aligned_zeros((-(-len(order) // GROUP), sketch.words.shape[1], GROUP))
+    tiles = aligned_zeros((-(-size // GROUP), sketch.words.shape[1], GROUP))
     runtime.map(
         lambda span: _transpose(sketch.words, order[span], tiles[span.start // GROUP :]),
-        spans(len(order), GROUP * max(1, 32768 // tiles.shape[1])),
+        spans(size, GROUP * max(1, 32768 // tiles.shape[1])),
     )
-    return Tree(order, tiles, low, high, split_axis, leaf_size)
+    order = np.concatenate([order, np.zeros(GROUP, np.int32)])
+    periods = frame.periods[: frame.guide_axes * (frame.pivots is None)].astype(np.float32)
+    boxes = low, high, split_axis, leaf_size, frame.guide_power, periods
+    return Tree(size, order, times[order].astype(np.int64, copy=False), tiles, *boxes)
+
+
+@inner_kernel
+def near_box(
+    metric: Metric, tree: Tree, node: int, guide: Array, limits: Array, gaps: Array
+) -> bool:
+    """Whether any query is within its limit of the node's box; both are squared in the 2-norm."""
+    for query in range(len(gaps)):
+        gaps[query] = 0
+    for axis in range(len(guide)):
+        below, above, period = tree.low[node, axis], tree.high[node, axis], np.float32(np.inf)
+        if is_a(metric, Periodic) and len(tree.periods):
+            period = tree.periods[axis]
+        for query in range(len(gaps)):
+            under, over = below - guide[axis, query], guide[axis, query] - above
+            outside = max(under, over)
+            if is_a(metric, Periodic):
+                outside = min(outside, period + min(under, over))
+            outside = max(outside, np.float32(0))
+            if is_a(metric, Euclidean) or tree.power == 2:
+                gaps[query] += outside * outside
+            else:
+                gaps[query] = (
+                    gaps[query] + outside if tree.power == 1 else max(gaps[query], outside)
+                )
+    near = False
+    for query in range(len(gaps)):
+        near |= gaps[query] <= limits[query]
+    return near
 
 
 def tree_order(guide: Array, leaf_size: int, runtime: Runtime) -> tuple[Array, Array]:
@@ -67,9 +110,9 @@ def tree_order(guide: Array, leaf_size: int, runtime: Runtime) -> tuple[Array, A
     return keys.astype(np.int32), split_axis  # the low bits are the row
 
 
-def _aligned_zeros(shape: tuple[int, ...]) -> Array:
+def aligned_zeros(shape: tuple[int, ...]) -> Array:
     """int32 zeros that start on a cache line, so that no vector load spans two."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     spare = np.zeros(size + 16, np.int32)
     return spare[-spare.ctypes.data % 64 // 4 :][:size].reshape(shape)
 

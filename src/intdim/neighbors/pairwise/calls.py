@@ -6,7 +6,7 @@ from intdim.arrays import Array
 from intdim.data.custom import call_metric
 from intdim.data.points import Points
 from intdim.data.triangles import ROUNDING
-from intdim.neighbors.metrics.heaps import Best, offer_all
+from intdim.neighbors.pairwise.heaps import Best, offer_all
 from intdim.runtime import Runtime, spans
 
 _QUERIES_PER_TASK = 16

@@ -5,28 +5,26 @@ queries is indexed by column, so each pair costs only those shared columns. Wher
 would lose digits, and for metrics without such a sum, the two rows are merged column by column.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 
 from intdim.arrays import Array
 from intdim.data.points import Points, frozen, require_room
-from intdim.kernels import inner_kernel, kernel
-from intdim.neighbors.metrics.heaps import Best, offer
-from intdim.neighbors.metrics.lanes import (
-    CHEBYSHEV,
-    EUCLIDEAN,
-    HAMMING,
-    JACCARD,
-    KINDS,
-    MANHATTAN,
-    PERIODIC,
-    arc,
-    lean_kernel,
+from intdim.kernels import inner_kernel, kernel, prefetch, strict_inner_kernel
+from intdim.neighbors.distance import (
+    Chebyshev,
+    Euclidean,
+    Hamming,
+    Jaccard,
+    Manhattan,
+    Metric,
+    Periodic,
+    is_a,
+    metric_of,
+    short_way,
 )
+from intdim.neighbors.pairwise.heaps import Best, offer
 from intdim.runtime import Runtime, spans
 
 _MOST_QUERIES = 2048
@@ -88,29 +86,34 @@ def widest_neighborhood(reference: Points, centres: Points, indices: Array) -> i
 def _sweep_all(
     reference: Points, queries: Points, best: Best, matrix: Array, runtime: Runtime
 ) -> None:
-    kind = EUCLIDEAN if reference.euclidean else KINDS[reference.metric]
-    period = np.empty(0) if reference.period is None else reference.period
+    metric = metric_of(reference)
     points, asked = _Rows.of(reference), _Rows.of(queries)
-    sums = _own_sums(kind, points)
-    own = sums if queries is reference else _own_sums(kind, asked)
+    sums = _own_sums(metric, points)
+    own = sums if queries is reference else _own_sums(metric, asked)
     size = _ENTRIES_PER_BLOCK * len(queries) // max(int((asked.stops - asked.starts).sum()), 1)
     size = min(size, _MOST_QUERIES, -(-len(queries) // runtime.threads))
-    if kind in (CHEBYSHEV, PERIODIC):
+    if isinstance(metric, Chebyshev | Periodic):
         size = min(size, 16)
     runtime.map(
-        lambda s: _sweep(kind, period, points, sums, asked, own, s.start, s.stop, best, matrix),
+        lambda s: _sweep(metric, points, sums, asked, own, s.start, s.stop, best, matrix),
         spans(len(queries), size),
         "Searching",
     )
 
 
 @kernel
-def _own_sums(kind: int, points: _Rows) -> Array:
+def _own_sums(metric: Metric, points: _Rows) -> Array:
     sums = np.zeros(len(points.starts))
     for point in range(len(sums)):
         for at in range(points.starts[point], points.stops[point]):
             value = points.data[at] * points.scale[point]
-            sums[point] += value**2 if kind == EUCLIDEAN else abs(value) if kind == MANHATTAN else 1
+            sums[point] += (
+                value**2
+                if is_a(metric, Euclidean)
+                else abs(value)
+                if is_a(metric, Manhattan)
+                else 1
+            )
     return sums
 
 
@@ -135,8 +138,7 @@ def _by_column(asked: _Rows, start: int, stop: int) -> tuple[Array, Array, Array
 
 @kernel
 def _sweep(
-    kind: int,
-    period: Array,
+    metric: Metric,
     points: _Rows,
     sums: Array,
     asked: _Rows,
@@ -147,28 +149,28 @@ def _sweep(
     matrix: Array,
 ) -> None:
     """Fill rows `start` to `stop` of the matrix if there is one, else of the heaps."""
-    summed = kind != CHEBYSHEV and kind != PERIODIC
+    summed = not (is_a(metric, Chebyshev) or is_a(metric, Periodic))
     index = _by_column(asked, start, stop if summed else start)
     shared, reach = np.zeros(stop - start), best.distances[start:stop, 0].copy()
     for point in range(len(sums)):
         if summed:
-            _share(kind, points, point, index, shared)
+            _share(metric, points, point, index, shared)
         for slot in range(len(shared)):
             query = start + slot
             both = sums[point] + own[query]
             distance, shared[slot] = both - shared[slot], 0.0
-            unsure = not summed or (kind != HAMMING and distance < _CANCELLED * both)
-            if kind == JACCARD:
+            unsure = not summed or (not is_a(metric, Hamming) and distance < _CANCELLED * both)
+            if is_a(metric, Jaccard):
                 distance, unsure = 2 * distance / max(both + distance, 1.0), False
-            elif kind == EUCLIDEAN:
+            elif is_a(metric, Euclidean):
                 distance -= points.columns * (points.shift[point] - asked.shift[query]) ** 2
                 if distance - 1e-10 * both > reach[slot] ** 2:
                     continue
                 distance, unsure = np.sqrt(distance), distance <= _CANCELLED * both
-            elif kind == MANHATTAN and distance - 1e-10 * both > reach[slot]:
+            elif is_a(metric, Manhattan) and distance - 1e-10 * both > reach[slot]:
                 continue
             if unsure:
-                distance = _merge(kind, period, points, point, asked, query, reach[slot])
+                distance = _merge(metric, points, point, asked, query, reach[slot])
             if len(matrix):
                 matrix[query, point] = distance
             elif distance <= reach[slot]:
@@ -177,7 +179,9 @@ def _sweep(
 
 
 @inner_kernel
-def _share(kind: int, points: _Rows, point: int, index: tuple[Array, ...], shared: Array) -> None:
+def _share(
+    metric: Metric, points: _Rows, point: int, index: tuple[Array, ...], shared: Array
+) -> None:
     starts, holders, values = index
     for at in range(points.starts[point], points.stops[point]):
         column, value = np.int64(points.indices[at]), points.data[at] * points.scale[point]
@@ -185,12 +189,12 @@ def _share(kind: int, points: _Rows, point: int, index: tuple[Array, ...], share
         if at + _AHEAD < points.stops[point]:  # columns lie too far apart for the CPU to foresee
             coming = np.int64(points.indices[at + _AHEAD])
             for entry in range(starts[coming], starts[coming + 1], 8):
-                _prefetch(values, entry)
-                _prefetch(holders, entry)
-        if kind == EUCLIDEAN:
+                prefetch(values, entry)
+                prefetch(holders, entry)
+        if is_a(metric, Euclidean):
             for entry in range(first, last):
                 shared[holders[entry]] += 2 * value * values[entry]
-        elif kind == MANHATTAN:
+        elif is_a(metric, Manhattan):
             for entry in range(first, last):
                 other = values[entry]
                 shared[holders[entry]] += abs(value) + abs(other) - abs(value - other)
@@ -199,29 +203,14 @@ def _share(kind: int, points: _Rows, point: int, index: tuple[Array, ...], share
                 shared[holders[entry]] += 1 + (value == values[entry])
 
 
-@intrinsic
-def _prefetch(context: Any, array: Any, index: Any) -> Any:
-    """Ask for `array[index]` to be brought into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
-        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # for reading, to keep, as data
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
-        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(call, [address, *flags])
-
-    return types.void(array, index), emit
-
-
-@lean_kernel
+@strict_inner_kernel
 def _merge(
-    kind: int, period: Array, points: _Rows, point: int, asked: _Rows, query: int, reach: float
+    metric: Metric, points: _Rows, point: int, asked: _Rows, query: int, reach: float
 ) -> float:
     """The distance, column by column; infinity as soon as it is sure to pass `reach`."""
     i, i_stop = np.int64(points.starts[point]), np.int64(points.stops[point])
     j, j_stop = np.int64(asked.starts[query]), np.int64(asked.stops[query])
-    squares = kind in (EUCLIDEAN, PERIODIC)
+    squares = is_a(metric, Euclidean) or is_a(metric, Periodic)
     shift, unused, total = points.shift[point] - asked.shift[query], points.columns, 0.0
     bound = reach * reach * (1 + 1e-12) if squares else reach
     while i < i_stop or j < j_stop:
@@ -230,8 +219,10 @@ def _merge(
         gap = points.data[i] * points.scale[point] if left <= right else 0.0
         gap -= asked.data[j] * asked.scale[query] if right <= left else 0.0
         i, j, unused = i + (left <= right), j + (right <= left), unused - 1
-        gap = arc(gap, period[min(left, right)]) if kind == PERIODIC else abs(gap - shift)
-        total = max(total, gap) if kind == CHEBYSHEV else total + (gap * gap if squares else gap)
+        gap = abs(short_way(metric, gap - shift, min(left, right)))
+        total = (
+            max(total, gap) if is_a(metric, Chebyshev) else total + (gap * gap if squares else gap)
+        )
         if total > bound:
             return np.inf
     return np.sqrt(total + unused * shift * shift) if squares else total

@@ -5,7 +5,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.data.points import Points
 from intdim.kernels import inner_kernel
-from intdim.neighbors.metrics.heaps import Best, offer
+from intdim.neighbors.pairwise.heaps import Best, offer
 from intdim.runtime import Runtime, spans
 
 _CELLS_PER_TASK = 1 << 21

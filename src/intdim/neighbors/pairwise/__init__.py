@@ -1,4 +1,4 @@
-"""Exact search where the tiles do not apply: other metrics, sparse rows, matrices and callables.
+"""Exact search where the tiles do not apply: sparse rows, matrices and callables.
 
 Each engine is a module with `nearest(reference, queries, best)`, which fills in a `heaps.Best`,
 and `distances(rows, columns, runtime)`.

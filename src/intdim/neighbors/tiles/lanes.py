@@ -1,0 +1,121 @@
+"""Compare and move `GROUP` consecutive entries of an array at once.
+
+Numba's own loops are slow on runs this short, so this is LLVM vector code. Arrays need `GROUP`
+entries to spare at their ends.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from intdim.arrays import Array
+from intdim.kernels import count_ones, inner_kernel, lowest_bit
+
+_FEATURES = config.CPU_FEATURES
+if _FEATURES is None:
+    _FEATURES = binding.get_host_cpu_features().flatten()
+WIDE = "+avx512bw" in _FEATURES
+
+#: The 32-bit lanes of one vector; a group fills two.
+LANES = 16 if WIDE else 8
+GROUP = 2 * LANES
+LARGEST = 2**31 - 1
+
+I32, I64 = ir.IntType(32), ir.IntType(64)
+
+
+def constant(values: Iterable[int]) -> ir.Constant:
+    values = list(values)
+    return ir.Constant(ir.VectorType(I32, len(values)), values)
+
+
+def broadcast(builder: Any, value: Any, lanes: int = LANES) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, lanes), ir.Undefined)
+    single = builder.insert_element(empty, value, I32(0))
+    return builder.shuffle_vector(single, single, constant([0] * lanes))
+
+
+def vector_at(builder: Any, data: Any, offset: Any, element: Any = I32, lanes: int = LANES) -> Any:
+    """A pointer to the vector that starts at `data[offset]`."""
+    return builder.bitcast(builder.gep(data, [offset]), ir.VectorType(element, lanes).as_pointer())
+
+
+def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
+    """An LLVM intrinsic that is named after, and returns, its first argument's vector type."""
+    kind = arguments[0].type
+    signature = ir.FunctionType(kind, [argument.type for argument in arguments])
+    name = f"llvm.{name}.v{kind.count}{kind.element}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+@intrinsic
+def at_most(typing_context: Any, integers: Any, start: Any, limit: Any) -> Any:
+    """A mask with bit `i` set where `integers[start + i] <= limit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(integers)(context, builder, arguments[0]).data
+        element, bound = arguments[2].type, broadcast(builder, arguments[2], GROUP)
+        group = builder.load(vector_at(builder, data, arguments[1], element, GROUP), align=4)
+        passed = builder.icmp_signed("<=", group, bound)
+        return builder.zext(builder.bitcast(passed, ir.IntType(GROUP)), I64)
+
+    return types.int64(integers, types.intp, integers.dtype), generate
+
+
+@intrinsic
+def _pack_in_registers(
+    typing_context: Any, source: Any, start: Any, mask: Any, target: Any, to: Any
+) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        read, written = (
+            context.make_array(signature.args[i])(context, builder, arguments[i]).data
+            for i in (0, 3)
+        )
+        start, mask, to = arguments[1], arguments[2], arguments[4]
+        element = context.get_data_type(source.dtype)
+        lanes = 32 * LANES // element.width
+        places = (builder.add(start, I64(lane)) for lane in range(0, GROUP, lanes))
+        parts = [
+            builder.load(vector_at(builder, read, at, element, lanes), align=4) for at in places
+        ]
+        for number, part in enumerate(parts):
+            bits = builder.trunc(builder.lshr(mask, I64(number * lanes)), ir.IntType(lanes))
+            chosen = builder.bitcast(bits, ir.VectorType(ir.IntType(1), lanes))
+            packed = call_llvm(builder, "x86.avx512.mask.compress", part, part, chosen)
+            builder.store(packed, vector_at(builder, written, to, element, lanes), align=4)
+            to = builder.add(to, builder.zext(builder.ctpop(bits), I64))
+
+    return types.void(source, types.intp, types.int64, target, types.intp), generate
+
+
+@inner_kernel
+def _pack_one_by_one(source: Array, start: int, mask: int, target: Array, to: int) -> None:
+    while mask:
+        target[to] = source[start + lowest_bit(mask)]
+        mask &= mask - 1
+        to += 1
+
+
+#: Copy the integers that `mask` marks from `source[start:]` to `target[to:]`, closed up.
+#: The rest of a group after them may be overwritten.
+pack = _pack_in_registers if WIDE else _pack_one_by_one
+
+
+@inner_kernel
+def pad(values: Array, count: int) -> None:
+    """End a run with entries that `count_at_most` passes over."""
+    for lane in range(GROUP):
+        values[np.uint64(count + lane)] = LARGEST
+
+
+@inner_kernel
+def count_at_most(padded: Array, count: int, limit: int) -> int:
+    total = 0
+    for start in range(0, count, GROUP):
+        total += count_ones(at_most(padded, start, limit))
+    return total
