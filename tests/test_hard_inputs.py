@@ -91,6 +91,23 @@ def test_a_default_k_shrinks_and_a_chosen_one_is_refused():
         intdim.estimate_local(BASE[:60], k=60)
 
 
+@pytest.mark.parametrize("rows", [101, 150, 299])
+def test_a_default_k_stays_local(rows):
+    result = intdim.estimate(np.random.default_rng(0).random((rows, 2)), "mle")
+    assert result.dimension == pytest.approx(2, rel=0.15) and codes(result) == {"k_reduced"}
+
+
+def test_local_estimates_say_when_they_read_low():
+    points = np.random.default_rng(0).normal(size=(1000, 30))
+    assert codes(intdim.estimate_local(points)) == {"too_few_points"}
+
+
+@pytest.mark.parametrize("option", ["standardize", "drop_missing", "approximate"])
+def test_a_flag_given_as_a_word_is_refused(option):
+    with pytest.raises(InputError, match="True or False"):
+        intdim.estimate(BASE, **{option: "no"})
+
+
 def test_missing_values_can_be_dropped():
     holed = BASE.copy()
     holed[3, 4] = np.inf

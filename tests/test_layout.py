@@ -1,6 +1,7 @@
 """Data moves one way, so imports point only to earlier layers."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +22,7 @@ LAYERS = [
     {"estimators"},
     {"streaming"},
     {"preparation"},
-    {"answers", "embedding"},
+    {"answers", "delays"},
     {"api"},
     {"benchmark", "report", "sklearn"},
     {"cli"},
@@ -51,6 +52,21 @@ def test_imports_point_one_way():
         for own in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
         for part in imported_parts(path)
         if part != own and LEVEL[part] >= LEVEL[own] and (own, part) not in EXCEPTIONS
+    ]
+    assert not wrong
+
+
+def test_private_modules_and_names_stay_in_their_folder():
+    wrong = [
+        f"{path.relative_to(PACKAGE)} imports {node.module}.{alias.name}"
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("intdim")
+        for alias in node.names
+        for home, private, _ in [
+            re.sub(r"__\w+__", "", f"{node.module}.{alias.name}").partition("._")
+        ]
+        if private and home != ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
     ]
     assert not wrong
 

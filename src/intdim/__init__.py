@@ -8,7 +8,7 @@ from intdim.findings import Finding, InputError, IntdimWarning
 if TYPE_CHECKING:
     from intdim import datasets
     from intdim.api import compare, estimate, estimate_local, nearest_neighbors, profile
-    from intdim.embedding import delay_embedding
+    from intdim.delays import delay_embedding
     from intdim.estimators.registry import list_methods
     from intdim.neighbors.lists import Neighbors
     from intdim.readers import read
@@ -37,7 +37,7 @@ __all__ = [
 # Names load on first use, so that importing the package costs no NumPy or Numba.
 _HOMES = {
     "api": ("compare", "estimate", "estimate_local", "nearest_neighbors", "profile"),
-    "embedding": ("delay_embedding",),
+    "delays": ("delay_embedding",),
     "estimators.registry": ("list_methods",),
     "neighbors.lists": ("Neighbors",),
     "readers": ("read",),

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from intdim.data.groups import Grouping, some_labels, split
+from intdim.data.groups import Grouping, split
 from intdim.data.units import dominant_column
-from intdim.findings import Finding, InputError, counted
+from intdim.findings import Finding, InputError, counted, listed
 from intdim.neighbors.lists import Neighbors
 from intdim.preparation import Prepared, load, load_queries, prepare
 from intdim.results import Estimate, LocalEstimate, Result
@@ -107,7 +107,7 @@ def _with_groups(result: AnyResult, outcomes: dict[Hashable, Result | str]) -> A
     findings = result.findings
     if refused := [label for label in outcomes if label not in by_group]:
         message = (
-            f"Left out {counted(len(refused), 'group')} with no estimate: {some_labels(refused)}. "
+            f"Left out {counted(len(refused), 'group')} with no estimate: {listed(refused)}. "
             f"For {refused[0]!r}: {outcomes[refused[0]]}"
         )
         findings += (Finding("group_left_out", message),)
@@ -120,7 +120,7 @@ def _with_groups(result: AnyResult, outcomes: dict[Hashable, Result | str]) -> A
     }
     if labels := list(doubts):
         message = (
-            f"The estimate is in doubt for {counted(len(labels), 'group')}: {some_labels(labels)}. "
+            f"The estimate is in doubt for {counted(len(labels), 'group')}: {listed(labels)}. "
             f"For {labels[0]!r}: {doubts[labels[0]]}"
         )
         findings += (Finding("group_doubt", message, doubt=True),)

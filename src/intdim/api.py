@@ -121,7 +121,7 @@ def profile(X: Any, **options: Any) -> Profile:
 
     See `intdim.api` for the options that all calls share.
     """
-    from intdim.estimators.default._profile import measure_profile
+    from intdim.estimators.default import measure_profile
 
     settings, own = _settle(X, options, "whole")
     _refuse_options("profile", own)

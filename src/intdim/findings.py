@@ -1,7 +1,8 @@
 """What the library tells its user besides a number: findings, warnings and refusals."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from importlib import import_module
 from numbers import Integral, Real
 from types import ModuleType
@@ -37,6 +38,23 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
+def visible(label: object) -> str:
+    """Quoted and escaped where it would act on a terminal, or could not be seen."""
+    text = str(label)
+    return text if text.isprintable() and text.strip() else repr(text)
+
+
+def listed(names: Iterable[object], most: int = 10) -> str:
+    quoted = [repr(name) for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" * (len(quoted) > most))
+
+
+def suggestion(name: object, known: Iterable[str], otherwise: str) -> str:
+    """What to say after refusing a name."""
+    close = get_close_matches(str(name), list(known), n=1)
+    return f"Did you mean {close[0]!r}?" if close else otherwise
+
+
 def require_integer(name: str, value: Any, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
@@ -65,3 +83,20 @@ def require_extra(module: str, extra: str) -> ModuleType:
         raise InputError(
             f'This needs the package {module}. In the intdim folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+def require_level(name: str, value: Any) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not 0 <= float(value) < float("inf")
+    ):
+        raise InputError(f"{name} must be a number of at least 0, not {value!r}.")
+    return float(value)
+
+
+def require_flag(name: str, value: Any) -> bool:
+    """Text is refused, since "no" would count as true."""
+    if not isinstance(value, Hashable) or value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)

@@ -59,7 +59,7 @@ def load(data: Any, settings: Settings | None = None) -> Dataset | Neighbors:
 def read_path(path: Any, settings: Settings | None, **reading: Any) -> Dataset | Neighbors:
     """As `read`, but a saved search is loaded, and shards and large files are only opened."""
     from intdim.readers import read
-    from intdim.readers._shards import open_shards
+    from intdim.readers.shards import open_shards
 
     if is_archive(path):
         return Neighbors.load(path)
@@ -101,6 +101,12 @@ def prepare(
                 "nearest_neighbors instead."
             )
         return _from_lists(data, settings)
+    if settings.metric is None and data.metric is not None:
+        message = (
+            f"Used the {data.metric} metric, which the file names; metric (--metric) overrides it."
+        )
+        data = replace(data, findings=(*data.findings, Finding("file_metric", message)))
+        settings = replace(settings, metric=data.metric)
     if not isinstance(queries, Dataset):
         queries = load_queries(queries, data, settings)
     rows, part = settings.sampled_rows(data.values.shape[0]), None

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.findings import Finding, InputError, counted, require_between
+from intdim.findings import Finding, InputError, counted, require_between, visible
 
 Bound = TypeVar("Bound")
 Bounds = Callable[[float], tuple[Bound, Bound]]
@@ -191,7 +191,7 @@ def mask_missing(values: Array) -> Array:
 
 def _table(by_group: Mapping[Hashable, Result]) -> list[str]:
     rows = [
-        {"group": _printable(label), "points": f"{group.n_used:,}"}
+        {"group": visible(label), "points": f"{group.n_used:,}"}
         | group._cells()
         | {"findings": ", ".join(dict.fromkeys(finding.code for finding in group.findings))}
         for label, group in by_group.items()
@@ -204,12 +204,6 @@ def _table(by_group: Mapping[Hashable, Result]) -> list[str]:
             width = max(map(len, cells))
             columns.append([align(cell, width) for cell in cells])
     return ["  ".join(("", *line)).rstrip() for line in zip(*columns, strict=True)]
-
-
-def _printable(label: Hashable) -> str:
-    """Quoted and escaped where it would act on a terminal, or could not be seen."""
-    text = str(label)
-    return text if text.isprintable() and text.strip() else repr(text)
 
 
 def _plain(value: Any) -> Any:

@@ -1,12 +1,13 @@
 """The options that every public call shares."""
 
+import json
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.findings import InputError, require_integer
+from intdim.findings import InputError, require_flag, require_integer
 from intdim.runtime import Runtime, require_device
 
 #: What a call wants: a result for each row, one pooled from any rows', or one for the set as such.
@@ -17,7 +18,7 @@ Purpose = Literal["each row", "pooled", "whole"]
 class Settings:
     runtime: Runtime
     seed: int
-    metric: Any = "euclidean"
+    metric: Any = None
     period: Any = None
     standardize: bool = False
     drop_missing: bool = False
@@ -29,6 +30,10 @@ class Settings:
     sample: Any = None
     approximate: bool = False
     purpose: Purpose = "whole"
+
+    def __post_init__(self) -> None:
+        for name in ("standardize", "drop_missing", "approximate"):
+            require_flag(name, getattr(self, name))
 
     def sampled_rows(self, total: int) -> Array | None:
         """The rows that the option `sample` names, or draws from this many."""
@@ -59,12 +64,15 @@ class Settings:
 
         def take(kind: Any) -> dict[str, Any]:
             names = {field.name for field in fields(kind)} - {"runtime", "seed", "purpose"}
-            return {name: rest.pop(name) for name in names & rest.keys()}
+            return {
+                name: value for name in names & rest.keys() if (value := rest.pop(name)) is not None
+            }
 
         runtime = Runtime(**take(Runtime))
         if runtime.device is not None and runtime.client is None:  # else it is the workers'
             require_device(runtime.device)
-        return cls(runtime, _seed(rest.pop("rng", 0)), purpose=purpose, **take(cls)), rest
+        seed = int(generator_from(rest.pop("rng", 0)).integers(2**62))
+        return cls(runtime, seed, purpose=purpose, **take(cls)), rest
 
 
 def draw_rows(total: int, count: int, seed: int) -> Array:
@@ -78,8 +86,16 @@ def draw_rows(total: int, count: int, seed: int) -> Array:
     return rows
 
 
-def _seed(rng: Any) -> int:
+def generator_from(rng: Any) -> np.random.Generator:
     try:
-        return int(np.random.default_rng(0 if rng is None else rng).integers(2**62))
+        return np.random.default_rng(0 if rng is None else rng)
     except (TypeError, ValueError) as error:
         raise InputError(f"rng must be a seed or a NumPy generator, not {rng!r}.") from error
+
+
+def option_value(text: str) -> Any:
+    """An option as typed after NAME=: a number, a list, true, false, none, or else a word."""
+    try:
+        return json.loads("null" if text.lower() == "none" else text.lower())
+    except ValueError:
+        return text

@@ -120,12 +120,43 @@ def test_a_callable_is_spared_most_pairs_in_low_dimension():
     assert len(calls) < 60 * len(points)
 
 
-def test_squared_distances_are_searched_exactly_and_reported():
-    points = gaussian(n=80)
-    truth = cdist(points, points, "sqeuclidean")
-    for data, metric in [(truth, "precomputed"), (points, lambda a, b: np.sum((a - b) ** 2))]:
-        assert_search(data, truth, metric=metric)
-        assert "not_a_metric" in codes(intdim.estimate(data, "mle", metric=metric))
+@pytest.mark.parametrize("dimension", [2, 10])
+def test_squared_distances_give_the_points_answer(dimension):
+    points = np.random.default_rng(0).normal(size=(300, dimension + 1))
+    units = points / np.linalg.norm(points, axis=1, keepdims=True)
+    expected = intdim.estimate(units, "mle").dimension
+    for data, metric in [
+        (cdist(units, units, "sqeuclidean"), "precomputed"),
+        (cdist(points, points, "cosine").astype(np.float32), "precomputed"),
+        (points, lambda a, b: 1 - a @ b / np.sqrt(a @ a * (b @ b))),
+    ]:
+        result = intdim.estimate(data, "mle", metric=metric)
+        assert result.dimension == pytest.approx(expected, 1e-4)
+        assert "squared_distances" in codes(result)
+
+
+def test_other_dissimilarities_are_left_as_they_are_and_reported():
+    counts = np.random.default_rng(0).gamma(0.5, size=(200, 4))
+    for truth in (cdist(counts, counts, "braycurtis"), cdist(counts, counts) ** 3):
+        assert_search(truth, truth, skip=np.eye(200, dtype=bool), metric="precomputed")
+        assert "not_a_metric" in codes(intdim.estimate(truth, "mle", metric="precomputed"))
+
+
+def test_a_function_that_is_no_metric_between_near_points_loses_no_neighbours():
+    points = np.random.default_rng(0).random((300, 2))
+    shortcut = np.abs(points - 0.5).max(axis=1) < 0.15  # far from the landmarks at the edge
+    points = np.c_[points, shortcut]
+
+    def metric(a, b):
+        return np.hypot(*(a - b)[:2]) * (0.1 if a[2] and b[2] else 1)
+
+    assert_search(points, cdist(points, points, metric), metric=metric)
+
+
+def test_a_distance_matrix_in_a_file_keeps_its_first_column(tmp_path):
+    line = np.abs(np.subtract.outer(range(40), range(40)))
+    np.savetxt(tmp_path / "line.csv", line, "%d", ",")
+    assert np.array_equal(intdim.read(tmp_path / "line.csv"), line)
 
 
 def test_a_matrix_gives_the_points_answer_and_is_noticed_among_points():

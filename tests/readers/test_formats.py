@@ -18,7 +18,7 @@ import scipy.io
 import scipy.sparse
 
 import intdim
-from intdim.readers._duckdb import connect
+from intdim.readers.database import connect
 
 X = np.random.default_rng(0).integers(0, 100, (40, 5)).astype(np.float32)
 Y = np.arange(40) % 3
@@ -121,7 +121,7 @@ def test_plain_binary_files_stay_on_disk(folder, name):
 
 def test_keys(folder, tmp_path):
     assert intdim.read(folder / "t.hdf5", key="test").values.shape == (4, 5)
-    assert "cosine" in intdim.read(folder / "t.hdf5").findings[0].message
+    assert intdim.read(folder / "t.hdf5").metric == "cosine"
     np.savez(tmp_path / "two.npz", first=X, second=X[:7])
     refuses(tmp_path / "two.npz", r"--key: 'first' \(40 x 5\), 'second' \(7 x 5\)")
     refuses(tmp_path / "two.npz", "no array 'third'", key="third")
@@ -239,3 +239,15 @@ write_rows(Path("out.parquet"), result, data, None)
     paths = ["big.csv", folder / "t.jsonl", folder / "t.parquet", folder / "lists.parquet"]
     subprocess.run([sys.executable, "-c", script, *paths], cwd=tmp_path, check=True)
     assert pd.read_parquet(tmp_path / "out.parquet")["id"].tolist() == VECTORS["id"].tolist()
+
+
+@pytest.mark.parametrize("options", [{}, {"memory": "20kB", "sample": 50}])
+def test_a_file_is_searched_in_the_metric_that_it_names(tmp_path, options):
+    points = np.random.default_rng(0).normal(size=(400, 3))
+    with h5py.File(tmp_path / "x.h5", "w") as file:
+        file["train"], file.attrs["distance"] = points, "angular"
+    for given, used in [(None, "cosine"), ("euclidean", "euclidean")]:
+        result = intdim.estimate(tmp_path / "x.h5", "mle", metric=given, **options)
+        expected = intdim.estimate(points, "mle", metric=used, **options)
+        assert result.dimension == pytest.approx(expected.dimension)
+        assert [finding.code for finding in result.findings] == ["file_metric"] * (given is None)

@@ -3,7 +3,6 @@
 import copy
 import hashlib
 import inspect
-import json
 import pickle
 import pkgutil
 import re
@@ -16,10 +15,10 @@ from typing import Any
 
 import intdim
 from intdim.arrays import Array
-from intdim.estimators import pooling
 from intdim.estimators.registry import find_method
+from intdim.estimators.run import require_options
 from intdim.findings import InputError
-from intdim.settings import Settings
+from intdim.settings import Settings, option_value
 
 DEFAULT_METHODS = ("auto", "mle", "twonn")
 
@@ -78,7 +77,10 @@ class Contestant:
         options = sorted(self.options.items())
         if isinstance(self.method, str):
             family = Path(inspect.getfile(find_method(self.method).function)).parent
-            code, state = digest_of_folder(family), self.method
+            code, state = (
+                digest_of_folder(family) + digest_of_folder(family.parent / "shared"),
+                self.method,
+            )
         else:
             code, state = _code_and_state(self.method)
         try:
@@ -126,10 +128,7 @@ def _contestant(label: str, method: Any) -> Contestant:
         options = written | dict(options)
     if isinstance(method, str):
         known = find_method(method)
-        names = known.defaults | (pooling.DEFAULTS if known.local else {})
-        for name in Settings.split(options)[1].keys() - names.keys():
-            has = ", ".join(names) or "none"
-            raise InputError(f"{known.name} has no option {name!r}. It has: {has}.")
+        require_options(known, Settings.split(options)[1])
         method = known.name
     elif not (callable(method) or hasattr(method, "fit")):
         raise InputError(f"{label} is not a method's name, a function or an object with fit().")
@@ -144,10 +143,7 @@ def _parse(text: str) -> tuple[Any, dict[str, Any]]:
         option, equals, value = (part.strip() for part in pair.partition("="))
         if not equals:
             raise InputError(f"Write options as NAME=VALUE, as in mle:k=20; not {pair!r}.")
-        try:
-            options[option] = json.loads(value.lower())
-        except ValueError:
-            options[option] = value
+        options[option] = option_value(value)
     try:
         return pkgutil.resolve_name(name) if "." in name else name, options
     except (ImportError, AttributeError, ValueError) as error:

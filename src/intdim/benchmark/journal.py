@@ -15,7 +15,7 @@ from intdim.benchmark.trials import Outcome, Trial
 from intdim.files import check_output, replacing
 from intdim.findings import InputError
 
-_HEADER = b'{"format": "intdim benchmark trials"}'
+_HEADER = b'{"format": "intdim benchmark trials", "version": 1}'
 
 
 class Journal:

@@ -12,8 +12,7 @@ from intdim.benchmark.journal import Journal
 from intdim.benchmark.results import Results
 from intdim.benchmark.trials import Outcome, Trial
 from intdim.benchmark.workers import outcomes
-from intdim.datasets.synthetic import require_level
-from intdim.findings import InputError, require_integer
+from intdim.findings import InputError, require_integer, require_level
 from intdim.runtime import Runtime
 
 

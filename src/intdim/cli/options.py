@@ -1,7 +1,6 @@
 """The options that every command on a data file shares."""
 
 import inspect
-import json
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -118,6 +117,8 @@ class Job:
 
     def options(self, pairs: list[str] | None = None, **flags: Any) -> dict[str, Any]:
         """Keywords for a call: the shared ones, the `flags` that were given, and --option's."""
+        from intdim.settings import option_value
+
         options = {"progress": True} | _given(self.passed)
         options |= {name: value for name, value in flags.items() if value is not None}
         for pair in pairs or []:
@@ -125,10 +126,7 @@ class Job:
             name = name.replace("-", "_")
             if not equals or name in ("X", "method", "queries"):
                 raise InputError(f"--option takes a method's NAME=VALUE, not {pair!r}.")
-            try:
-                options[name] = json.loads("null" if text.lower() == "none" else text.lower())
-            except ValueError:
-                options[name] = text
+            options[name] = option_value(text)
         return options
 
 

@@ -64,7 +64,7 @@ def _storable(values: Array) -> Array:
 def _write_table(path: Path, columns: dict[str, Array]) -> None:
     import duckdb
 
-    from intdim.readers._duckdb import connect
+    from intdim.readers.database import connect
 
     is_csv = path.suffix.lower() == ".csv"
     fields = []

@@ -40,7 +40,7 @@ def check(
         queries, kept_queries = _complete_rows(queries, "queries", drop)
         _require_same_columns(dataset, queries, metric)
     if metric == "precomputed":
-        placed = place_matrix(dataset.values, None if queries is None else queries.values)
+        placed = place_matrix(dataset.values, queries and queries.values, settings.runtime)
     else:
         placed = _place_points(dataset, queries, metric, settings)
 

@@ -1,12 +1,15 @@
 """A distance given as a function of two rows: call it, check it, and find copies under it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points, frozen
-from intdim.data.triangles import LANDMARKS, ROUNDING, broken_triangles
+from intdim.data.triangles import LANDMARKS, ROUNDING, SQUARES, judge_distances
 from intdim.findings import Finding, InputError
 from intdim.runtime import Runtime, spans
 
@@ -60,15 +63,29 @@ def survey(
         raise InputError("The metric must give zero from a row to itself; is it a similarity?")
     if np.abs(between - between.T).max() > ROUNDING * largest:
         raise InputError("The metric must be symmetric, but swapping two rows changes its value.")
-    findings = broken_triangles(table, landmarks)
-    unit = float(np.ldexp(1.0, np.frexp(largest)[1]))
-    points = replace(points, unit=unit, landmarks=None if findings else table / unit)
+
+    def among(rows: Array) -> Array:
+        return np.array([call_metric(points.take(row[None]), points.take(rows)) for row in rows])
+
+    verdict = judge_distances(table, landmarks, among)
+    if verdict is SQUARES:
+        points = replace(points, metric=partial(_root_of, points.metric))
+        table = np.column_stack([call_metric(points.take(row[None]), points) for row in landmarks])
+        largest = table.max()
+    unit, prunes = float(np.ldexp(1.0, np.frexp(largest)[1])), verdict in (None, SQUARES)
+    points = replace(points, unit=unit, landmarks=table / unit if prunes else None)
     if queries is not None:
-        queries = replace(queries, unit=unit)
-        if not findings:
+        queries = replace(queries, unit=unit, metric=points.metric)
+        if prunes:
             columns = [call_metric(points.take(row[None]), queries) for row in landmarks]
             queries = replace(queries, landmarks=np.column_stack(columns))
-    return points, queries, _first_copies(points, table), findings
+    return points, queries, _first_copies(points, table), (verdict,) if verdict else ()
+
+
+def _root_of(metric: Callable[[Array, Array], Any], row: Array, other: Array) -> Any:
+    """The root of a rounding error would be far from zero, so equal rows are not asked."""
+    square = 0.0 if np.array_equal(row, other) else metric(row, other)
+    return np.sqrt(np.maximum(square, 0))
 
 
 def _first_copies(points: Points, table: Array) -> Array:

@@ -15,7 +15,7 @@ class Dataset:
     """Accepted wherever points are; `numpy.asarray` gives the values.
 
     `labels` holds the columns that are not features, one entry per row, and `id_column` names
-    the one that identifies rows. `time_window` is the default for the option of that name.
+    the one that identifies rows. `time_window` and `metric` are the defaults for those options.
     """
 
     values: Any
@@ -24,6 +24,7 @@ class Dataset:
     id_column: str | None = None
     findings: tuple[Finding, ...] = ()
     time_window: int | None = None
+    metric: str | None = None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         dense = self.values.toarray() if hasattr(self.values, "toarray") else self.values

@@ -1,6 +1,5 @@
 """Split a data set into groups: by a label for each row, or by the layers of a 3-D array."""
 
-import difflib
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.data.dataset import Dataset
 from intdim.data.points import frozen
-from intdim.findings import Finding, InputError, counted
+from intdim.findings import Finding, InputError, counted, listed, suggestion
 
 LEAST_GROUP_ROWS = 10
 
@@ -68,11 +67,6 @@ def split(data: Dataset, queries: Dataset | None, groups: Any, is_matrix: bool) 
     return Grouping(_noting(data, *findings), queries, rows, is_matrix=is_matrix)
 
 
-def some_labels(labels: list[Hashable]) -> str:
-    more = f" and {len(labels) - 5:,} more" if len(labels) > 5 else ""
-    return ", ".join(map(repr, labels[:5])) + more
-
-
 def _items_whole(
     data: Dataset, queries: Dataset | None, by_layer: bool
 ) -> tuple[Dataset, Dataset | None]:
@@ -94,7 +88,7 @@ def _items_whole(
             "and X.reshape(len(X), -1) skips the groups."
         )
     whole = replace(data, values=data.values.reshape(items, -1), columns=None)
-    return _noting(whole, Finding("layers", message)), queries
+    return _noting(whole, Finding("layers" if by_layer else "items_whole", message)), queries
 
 
 def _column(data: Dataset, name: str) -> Any:
@@ -105,10 +99,8 @@ def _column(data: Dataset, name: str) -> Any:
         return np.asarray(Dataset(data.values[:, [names.index(name)]]))[:, 0]
     if not names and not data.labels:
         raise InputError(f"The data has no column names, so give a label per row, not {name!r}.")
-    close = difflib.get_close_matches(name, [*data.labels, *names], n=1)
-    hint = (
-        f"Did you mean {close[0]!r}?" if close else f"It has {some_labels([*data.labels, *names])}."
-    )
+    known = [*data.labels, *names]
+    hint = suggestion(name, known, f"It has {listed(known)}.")
     raise InputError(f"The data has no column {name!r} to group by. {hint}")
 
 
@@ -137,14 +129,14 @@ def _rows_by_label(groups: Any, count: int) -> tuple[dict[Hashable, Array], list
             f"No group label for {counted(unlabelled, 'row')}, used in the overall figure only."
         )
         findings.append(Finding("no_label", message))
-    if small := [_tidy(label) for label in named if len(found[label]) < LEAST_GROUP_ROWS]:
+    if small := [plain_label(label) for label in named if len(found[label]) < LEAST_GROUP_ROWS]:
         message = (
             f"Left out {counted(len(small), 'group')} too small for an estimate "
-            f"(under {LEAST_GROUP_ROWS} rows): {some_labels(small)}."
+            f"(under {LEAST_GROUP_ROWS} rows): {listed(small)}."
         )
         findings.append(Finding("group_left_out", message))
     kept = (label for label in named if len(found[label]) >= LEAST_GROUP_ROWS)
-    return {_tidy(label): np.array(found[label]) for label in kept}, findings
+    return {plain_label(label): np.array(found[label]) for label in kept}, findings
 
 
 def _as_labels(groups: Any, count: int) -> list[Any]:
@@ -168,7 +160,7 @@ def _is_missing(label: Any) -> bool:
         return True
 
 
-def _tidy(label: Any) -> Hashable:
+def plain_label(label: Any) -> Hashable:
     """A plain Python value. Tables hold their whole numbers as floats."""
     label = label.item() if isinstance(label, np.generic) else label
     return int(label) if isinstance(label, float) and label.is_integer() else label
@@ -177,7 +169,7 @@ def _tidy(label: Any) -> Hashable:
 def _cut(data: Dataset, cells: Any) -> Dataset:
     values = data.values[cells]
     values = np.ascontiguousarray(values) if isinstance(values, np.ndarray) else values
-    return Dataset(frozen(values), data.columns, time_window=data.time_window)
+    return Dataset(frozen(values), data.columns, time_window=data.time_window, metric=data.metric)
 
 
 def _noting(data: Dataset, *findings: Finding) -> Dataset:

@@ -11,8 +11,9 @@ from intdim.data.custom import survey
 from intdim.data.points import Points, frozen, is_sparse
 from intdim.data.precomputed import check_matrix
 from intdim.data.sparse import row_moments, row_ranges, with_entries
+from intdim.data.triangles import SQUARES
 from intdim.findings import Finding, InputError, require_choice
-from intdim.runtime import spans
+from intdim.runtime import Runtime, spans
 from intdim.settings import Settings
 
 METRICS = (
@@ -32,7 +33,8 @@ class Placed:
 
 
 def settle_metric(settings: Settings) -> Any:
-    metric = "manhattan" if settings.metric == "cityblock" else settings.metric
+    metric = "euclidean" if settings.metric is None else settings.metric
+    metric = "manhattan" if metric == "cityblock" else metric
     if not callable(metric):
         require_choice("metric", metric, METRICS)
     if settings.period is not None and metric != "periodic":
@@ -42,11 +44,15 @@ def settle_metric(settings: Settings) -> Any:
     return metric
 
 
-def place_matrix(matrix: Any, queries: Any) -> Placed:
-    first, largest, findings = check_matrix(matrix, queries)
+def place_matrix(matrix: Any, queries: Any, runtime: Runtime) -> Placed:
+    first, largest, verdict = check_matrix(matrix, queries, runtime)
+    tables = [table for table in (matrix, queries) if table is not None]
+    if verdict is SQUARES:
+        roots = (table.clip(0).astype(np.float64, copy=False) for table in tables)
+        tables, largest = [frozen(np.sqrt(table, out=table)) for table in roots], largest**0.5
     unit = _unit(np.zeros(1), np.array([largest]))
-    asked = None if queries is None else _scaled(queries, "precomputed", unit)
-    return Placed(_scaled(matrix, "precomputed", unit), asked, first, findings)
+    points, *asked = (_scaled(table, "precomputed", unit) for table in tables)
+    return Placed(points, asked[0] if asked else None, first, (verdict,) if verdict else ())
 
 
 def place(tables: list[Any], low: Array, high: Array, metric: Any, settings: Settings) -> Placed:

@@ -6,15 +6,18 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import is_sparse
-from intdim.data.triangles import LANDMARKS, ROUNDING, broken_triangles
+from intdim.data.triangles import LANDMARKS, ROUNDING, judge_distances
 from intdim.findings import Finding, InputError
 from intdim.kernels import kernel
+from intdim.runtime import Runtime, spans
 
-_TILE = 128
+_BAND, _TILE = 128, 64
 
 
-def check_matrix(matrix: Any, queries: Any) -> tuple[Array, float, tuple[Finding, ...]]:
-    """Each row's first copy, the largest distance and any findings; or else a refusal."""
+def check_matrix(
+    matrix: Any, queries: Any, runtime: Runtime
+) -> tuple[Array, float, Finding | None]:
+    """Each row's first copy, the largest distance and the verdict on them; or else a refusal."""
     if is_sparse(matrix) or is_sparse(queries):
         raise InputError(
             "A precomputed matrix must be dense, since an absent entry is not a distance of zero. "
@@ -25,9 +28,11 @@ def check_matrix(matrix: Any, queries: Any) -> tuple[Array, float, tuple[Finding
             f"A precomputed distance matrix must be square, not of shape {matrix.shape}. "
             "Expand a condensed one with scipy.spatial.distance.squareform."
         )
-    largest = _largest_distance(matrix, "distance matrix")
+    least, largest, asymmetry = _survey(matrix, runtime)
+    if not np.isfinite(asymmetry) or min(least, matrix.diagonal().min()) < -ROUNDING * largest:
+        _require_distances(matrix, "distance matrix")
     if queries is not None:
-        _largest_distance(queries, "queries' distances")
+        _require_distances(queries, "queries' distances")
     row = int(np.argmax(matrix.diagonal()))
     # The square root of a float32 rounding error is what dot products leave on a diagonal.
     if matrix[row, row] > np.sqrt(ROUNDING) * largest:
@@ -35,17 +40,26 @@ def check_matrix(matrix: Any, queries: Any) -> tuple[Array, float, tuple[Finding
             f"A distance matrix has a zero diagonal, but row {row} has {matrix[row, row]:g} there. "
             "Is it a matrix of similarities?"
         )
-    first = np.arange(len(matrix))
-    row, column = _join_copies(matrix, ROUNDING * largest, first)
-    if row >= 0:
+    if asymmetry > ROUNDING * largest:
+        gaps = (np.abs(matrix[row] - matrix[:, row].astype(float)) for row in range(len(matrix)))
+        row, column = next(
+            (row, int(gap.argmax())) for row, gap in enumerate(gaps) if gap.max() == asymmetry
+        )
         raise InputError(
             f"A distance matrix is symmetric, but row {row}, column {column} is "
             f"{matrix[row, column]:g} and its mirror image is {matrix[column, row]:g}."
         )
+    first = np.arange(len(matrix))
+    if least <= 0:
+        _join_copies(matrix, first)
     landmarks = np.unique(np.linspace(0, len(matrix) - 1, LANDMARKS).astype(int))
     table = matrix[landmarks].T.astype(np.float64)
     table[landmarks, np.arange(len(landmarks))] = 0
-    return first, largest, broken_triangles(table, landmarks)
+    return (
+        first,
+        largest,
+        judge_distances(table, landmarks, lambda rows: matrix[np.ix_(rows, rows)]),
+    )
 
 
 def looks_like_distances(values: Any) -> tuple[Finding, ...]:
@@ -66,7 +80,7 @@ def looks_like_distances(values: Any) -> tuple[Finding, ...]:
     return (Finding("distance_matrix", message, doubt=True),)
 
 
-def _largest_distance(matrix: Array, role: str) -> float:
+def _require_distances(matrix: Array, role: str) -> None:
     least, largest = float(matrix.min()), float(matrix.max())
     if not (np.isfinite(largest) and least >= -ROUNDING * largest):
         at = np.argmin(matrix) if np.isfinite(largest) else np.argmax(matrix)
@@ -75,24 +89,52 @@ def _largest_distance(matrix: Array, role: str) -> float:
             f"Row {row}, column {column} of the {role} is {matrix[row, column]:g}, "
             "but a distance is finite and not negative."
         )
-    return largest
+
+
+def _survey(matrix: Array, runtime: Runtime) -> tuple[float, float, float]:
+    """The least entry off the diagonal, the largest, and the most that mirror images differ."""
+
+    def band(rows: slice) -> tuple[float, float, float]:
+        strip = matrix[rows]
+        least = _least_off_diagonal(strip, rows.start)
+        return least, float(strip.max()), _asymmetry(matrix, rows.start, rows.stop)
+
+    least, largest, asymmetry = np.transpose(runtime.map(band, spans(len(matrix), _BAND)[::-1]))
+    # A missing value shows in NumPy's maximum alone.
+    return least.min(), largest.max(), asymmetry.max() if np.isfinite(largest).all() else np.nan
+
+
+def _least_off_diagonal(strip: Array, first: int) -> float:
+    square = strip[:, first : first + len(strip)]
+    parts = (
+        strip[:, :first],
+        strip[:, first + len(strip) :],
+        square[~np.eye(len(strip), dtype=bool)],
+    )
+    return min((float(part.min()) for part in parts if part.size), default=np.inf)
 
 
 @kernel
-def _join_copies(matrix: Array, slack: float, first: Array) -> tuple[int, int]:
-    """Point `first` at the first row linked by zeros. Returns a cell that breaks symmetry."""
-    for top in range(0, len(matrix), _TILE):
-        for left in range(0, top + 1, _TILE):
-            for row in range(top, min(top + _TILE, len(matrix))):
-                for column in range(np.uint64(left), np.uint64(min(left + _TILE, row))):
-                    one, other = np.float64(matrix[row, column]), np.float64(matrix[column, row])
-                    if abs(one - other) > slack:
-                        return row, int(np.int64(column))
-                    if min(one, other) <= 0:
-                        a, b = row, int(np.int64(column))
-                        while first[a] != a or first[b] != b:
-                            a, b = first[a], first[b]
-                        first[max(a, b)] = min(a, b)
+def _asymmetry(matrix: Array, start: int, stop: int) -> float:
+    """Between these rows, as far as the diagonal, and their mirror images."""
+    most = 0  # the bits of floats without a sign are in order too, and integers vectorise
+    for left in range(0, stop, _TILE):
+        for row in range(np.uint64(start), np.uint64(stop)):
+            for column in range(np.uint64(left), np.uint64(min(left + _TILE, stop))):
+                gap = abs(np.float64(matrix[row, column]) - np.float64(matrix[column, row]))
+                most = max(most, int(np.float64(gap).view(np.int64)))
+    return np.int64(most).view(np.float64)
+
+
+@kernel
+def _join_copies(matrix: Array, first: Array) -> None:
+    """Point `first` at the first row linked by zeros."""
+    for row in range(len(matrix)):
+        for column in range(len(matrix)):
+            if matrix[row, column] <= 0:
+                a, b = row, column
+                while first[a] != a or first[b] != b:
+                    a, b = first[a], first[b]
+                first[max(a, b)] = min(a, b)
     for row in range(len(first)):
         first[row] = first[first[row]]
-    return -1, -1

@@ -1,6 +1,5 @@
 """The options `columns` and `exclude`."""
 
-import difflib
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from numbers import Integral
 from typing import Any
 
 from intdim.data.dataset import Dataset
-from intdim.findings import InputError, counted
+from intdim.findings import InputError, counted, listed, suggestion
 
 _MOST_SPARSE_LABELS = 100
 
@@ -47,16 +46,21 @@ def positions(wanted: Any, names: Sequence[str], others: Collection[str] = ()) -
         if matches := [index for index, name in enumerate(names) if fnmatchcase(name, item)]:
             return matches
         known = [*others, *names]
-        close = difflib.get_close_matches(item, known, n=1)
-        hint = f"Did you mean {close[0]!r}?" if close else f"There are {listed(known)}."
+        hint = suggestion(item, known, f"There are {listed(known)}.")
         raise InputError(f"There is no column {item!r}. {hint}")
 
     return [] if wanted is None else list(dict.fromkeys(find(wanted)))
 
 
-def listed(names: Iterable[str], most: int = 10) -> str:
-    quoted = [repr(name) for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" * (len(quoted) > most))
+def kept_positions(
+    columns: Any, exclude: Any, names: Sequence[str], others: Collection[str] = ()
+) -> list[int]:
+    """Of the columns that the two options leave."""
+    unwanted = set(positions(exclude, names, others))
+    chosen = range(len(names)) if columns is None else positions(columns, names)
+    if not (kept := [index for index in chosen if index not in unwanted]):
+        raise InputError("No columns are left; check --columns and --exclude.")
+    return kept
 
 
 def select(dataset: Dataset, columns: Any, exclude: Any) -> Dataset:
@@ -65,13 +69,10 @@ def select(dataset: Dataset, columns: Any, exclude: Any) -> Dataset:
         return dataset
     values = dataset.values
     names = dataset.columns or [str(i) for i in range(values.shape[1] if values.ndim == 2 else 0)]
-    unwanted = set(positions(exclude, names, dataset.labels))
-    chosen = range(len(names)) if columns is None else positions(columns, names)
-    kept = [index for index in chosen if index not in unwanted]
+    kept = kept_positions(columns, exclude, names, dataset.labels) if names else []
     if kept == list(range(len(names))):
         return dataset
-    if not kept:
-        raise InputError("No columns are left; check --columns and --exclude.")
+    unwanted = set(positions(exclude, names, dataset.labels))
     rest = sorted(set(range(len(names))).difference(kept), key=lambda i: i not in unwanted)
     if hasattr(values, "toarray"):  # labels are dense
         rest = rest[:_MOST_SPARSE_LABELS]

@@ -10,10 +10,10 @@ from intdim.arrays import Array
 from intdim.data import cells as text
 from intdim.data.dataset import Dataset
 from intdim.data.roles import all_distinct, is_id_name, is_whole, names_rows, numeric_role
-from intdim.data.selection import listed, positions
+from intdim.data.selection import kept_positions
 from intdim.data.values import narrowest, refuse_rounded_integers
 from intdim.data.vectors import as_matrix
-from intdim.findings import Finding, InputError
+from intdim.findings import Finding, InputError, listed
 from intdim.runtime import spans
 
 
@@ -45,16 +45,13 @@ def from_table(table: Table, columns: Any = None, exclude: Any = None) -> Datase
         name: replace(column, cells=uniform(column.cells))
         for name, column in zip(names, table.columns, strict=True)
     }
-    unwanted = {names[index] for index in positions(exclude, names, table.index)}
-    chosen = names if columns is None else [names[index] for index in positions(columns, names)]
-    candidates = {name: source[name] for name in chosen if name not in unwanted}
+    kept = (names[index] for index in kept_positions(columns, exclude, names, table.index))
+    candidates = {name: source[name] for name in kept}
     features, reasons = _features(candidates, table.decimal, names[0], guess=columns is None)
     if not features:
         raise InputError(
             f"No columns of numbers are left; left out {_explained(reasons)}. "
             "Name the features with --columns."
-            if reasons
-            else "No columns are left; check --columns and --exclude."
         )
     labels = {name: as_label(source[name].cells) for name in names if name not in features}
     unnamed = table.columns[0].name is None and not labels
@@ -142,7 +139,7 @@ def _features(
         for name, column in candidates.items()
         if name not in reasons
     }
-    if guess:
+    if guess and not _is_distance_matrix(list(features.values())):
         numbers = list(features.values())
         roles = {
             name: role
@@ -154,6 +151,12 @@ def _features(
     # A separator at the end of each line makes a column that nobody meant.
     told = {n: r for n, r in reasons.items() if r != "empty" or candidates[n].name}
     return {name: values for name, values in features.items() if name not in reasons}, told
+
+
+def _is_distance_matrix(columns: list[Array]) -> bool:
+    """Square with a zero diagonal. Its columns can pass for row numbers or ids, and are neither."""
+    is_square = bool(columns) and len(columns) == len(columns[0]) > 2
+    return is_square and all(column[row] == 0 for row, column in enumerate(columns))
 
 
 def _reason(column: Column, sample: list[str] | None, guess: bool) -> str | None:

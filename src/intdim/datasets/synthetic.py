@@ -1,8 +1,6 @@
 """Samples of known dimension."""
 
-import difflib
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,8 @@ from intdim.arrays import Array
 from intdim.datasets import fractals, stress_studied, stress_unstudied, survey, variants
 from intdim.datasets.noise import add_noise
 from intdim.datasets.recipe import Recipe
-from intdim.findings import InputError, require_between, require_integer
+from intdim.findings import InputError, require_between, require_integer, require_level, suggestion
+from intdim.settings import generator_from
 
 RECIPES = (
     survey.RECIPES
@@ -53,7 +52,7 @@ def manifold(
     sqrt(2 D); `column_noise` adds one of that share of the column's own deviation. The same `rng`
     gives the same points under any noise.
     """
-    recipe, generator = find_recipe(name), _generator(rng)
+    recipe, generator = find_recipe(name), generator_from(rng)
     n = require_integer("n", n, 1)
     noise, column_noise = require_level("noise", noise), require_level("column_noise", column_noise)
     dimension = recipe.dimension if d is None else require_integer("d", d, 1)
@@ -76,7 +75,9 @@ def exact_distances(d: float, k: int = 100, n: int = 2500, rng: Any = 0) -> Arra
     Pass them to `Neighbors.from_distances(..., squared=False)`.
     """
     shape = require_integer("n", n, 1), require_integer("k", k, 2) - 1
-    inner = np.sort(1 - _generator(rng).random(shape), axis=1) ** (1 / require_between("d", d, 0))
+    inner = np.sort(1 - generator_from(rng).random(shape), axis=1) ** (
+        1 / require_between("d", d, 0)
+    )
     return np.column_stack([inner, np.ones(n)])
 
 
@@ -87,20 +88,6 @@ def list_manifolds() -> dict[str, Recipe]:
 
 def find_recipe(name: str) -> Recipe:
     if not isinstance(name, str) or name.lower() not in RECIPES:
-        close = difflib.get_close_matches(str(name).lower(), RECIPES, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
-        raise InputError(f"There is no set {name!r}.{hint} `intdim generate --list` lists them.")
+        hint = suggestion(str(name).lower(), RECIPES, "`intdim generate --list` lists them.")
+        raise InputError(f"There is no set {name!r}. {hint}")
     return RECIPES[name.lower()]
-
-
-def require_level(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-        raise InputError(f"{name} must be a number of at least 0, not {value!r}.")
-    return float(value)
-
-
-def _generator(rng: Any) -> np.random.Generator:
-    try:
-        return np.random.default_rng(0 if rng is None else rng)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"rng must be a seed or a NumPy generator, not {rng!r}.") from error

@@ -41,8 +41,12 @@ def too_few_points(dimension: float, size: int) -> tuple[Finding, ...]:
     return (Finding("too_few_points", message, doubt=True),)
 
 
+def is_local(k: int, size: int) -> bool:
+    return 3 * k <= size or k < 30
+
+
 def not_local(k: int, size: int) -> tuple[Finding, ...]:
-    if 3 * k <= size or k < 30:
+    if is_local(k, size):
         return ()
     message = (
         f"Each neighbourhood holds {k} of the {size} points, so the edge of the data pulls the "

@@ -8,8 +8,8 @@ from intdim.arrays import Array
 from intdim.estimators.registry import Fit
 from intdim.estimators.sampling import spread_of_local
 from intdim.findings import InputError, require_choice, require_integer
+from intdim.neighbors.blocks import distance_block
 from intdim.neighbors.sample import Sample
-from intdim.neighbors.search import distance_block
 from intdim.runtime import spans
 
 DEFAULTS = {"aggregate": None, "smooth": None}
@@ -85,12 +85,6 @@ def spatial_depth(sample: Sample) -> Array:
         pull = weights @ positions - weights.sum(axis=1)[:, None] * (centres.coordinates() - origin)
         depth[span] = 1 - np.maximum(np.linalg.norm(pull, axis=1) - (~apart).sum(axis=1), 0) / count
     return depth
-
-
-def outlier_fence(lengths: Array) -> float:
-    """A length that neighbour distances pass only at a stray point or a gap between clusters."""
-    low, high = np.quantile(lengths, [0.1, 0.9], method="lower")
-    return float(high + 6 * (high - low))
 
 
 def _pooled(local: Array, sample: Sample, pool: str) -> float:

@@ -1,6 +1,5 @@
 """The list of methods. A method is the function `estimators/<family>/<name>.py` registers."""
 
-import difflib
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from intdim.arrays import Array
-from intdim.findings import Finding, InputError
+from intdim.findings import Finding, InputError, suggestion
 
 FAMILIES = {
     "default": "default",
@@ -103,9 +102,8 @@ def register(**facts: Any) -> Callable[[Estimator], Estimator]:
 def find_method(name: str) -> Method:
     folders = _folders()
     if not isinstance(name, str) or name.lower() not in folders:
-        close = difflib.get_close_matches(str(name).lower(), folders, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
-        raise InputError(f"There is no method {name!r}.{hint} `intdim methods` lists them.")
+        hint = suggestion(str(name).lower(), folders, "`intdim methods` lists them.")
+        raise InputError(f"There is no method {name!r}. {hint}")
     import_module(f"intdim.estimators.{folders[name.lower()]}.{name.lower()}")
     return _METHODS[name.lower()]
 

@@ -1,6 +1,5 @@
 """Run one method on one sample: settle its options, search, estimate and check the answer."""
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +11,8 @@ from intdim.arrays import Array
 from intdim.estimators import diagnostics, pooling
 from intdim.estimators.registry import Fit, Method
 from intdim.estimators.sampling import Resampled, spread_of_local
-from intdim.findings import Finding, InputError, counted, require_integer
+from intdim.estimators.shared.guards import affordable
+from intdim.findings import Finding, InputError, counted, require_integer, suggestion
 from intdim.neighbors.sample import Sample
 from intdim.neighbors.screen import Screened, screen
 from intdim.results import Estimate, LocalEstimate, mask_missing
@@ -30,19 +30,11 @@ class _Run:
 
 def run_global(method: Method, sample: Sample, given: Mapping[str, Any]) -> Estimate:
     findings: tuple[Finding, ...] = ()
-    if method.most_rows is not None and sample.size > method.most_rows and sample.queries is None:
-        message = (
-            f"{method.name} is too slow for {sample.size:,} points, "
-            f"so it used a random {method.most_rows:,} of them."
-        )
-        sample, findings = (
-            sample.subset(sample.draw(method.most_rows)),
-            (Finding("subsample", message),),
-        )
+    if method.most_rows is not None and sample.queries is None:
+        sample, findings = affordable(sample, method.most_rows)
     run = _run(method, sample, given)
     dimension, findings = float(run.fit.dimension), findings + run.findings
-    if method.reads_low and (run.sample.points is not None or _is_search(run.sample)):
-        findings += diagnostics.too_few_points(dimension, run.sample.size)
+    findings += _reading_low(method, run)
     return Estimate(
         dimension=dimension,
         bounds=run.fit.bounds or _sampling_bounds(method, run),
@@ -70,20 +62,25 @@ def run_local(
         method=method.name,
         options=run.options,
         n_used=run.sample.size,
-        findings=run.findings,
+        findings=run.findings + _reading_low(method, run),
     )
+
+
+def require_options(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The method's defaults, once it is known to have every option given."""
+    options = method.defaults | (pooling.DEFAULTS if method.local else {})
+    for name in given.keys() - options.keys():
+        hint = suggestion(name, options, f"It has: {', '.join(options)}.")
+        hint = hint if options else "It takes none; name a method, such as mle, that does."
+        raise InputError(f"{method.name} has no option {name!r}. {hint}")
+    return options
 
 
 def settle_options(
     method: Method, sample: Sample, given: Mapping[str, Any]
 ) -> tuple[dict[str, Any], tuple[Finding, ...]]:
     """The options in force. A default k shrinks to fit the sample; a chosen one never does."""
-    options = method.defaults | (pooling.DEFAULTS if method.local else {})
-    for name in given.keys() - options.keys():
-        close = difflib.get_close_matches(name, options, n=1)
-        hint = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(options)}."
-        hint = hint if options else "It takes none; name a method, such as mle, that does."
-        raise InputError(f"{method.name} has no option {name!r}. {hint}")
+    options = require_options(method, given)
     given = {name: value for name, value in given.items() if value is not None}
     options |= given
     if options.get("radius") is not None and method.family == "distance tail":
@@ -99,9 +96,11 @@ def settle_options(
         whole_matrix = sample.deepest == len(sample) - 1
         if not whole_matrix:
             return options | {"k": max(sample.deepest, method.least_k)}, ()
-    if method.defaults["k"] <= sample.deepest:
+    default = method.defaults["k"]
+    if default <= sample.deepest and (
+        sample.points is None or diagnostics.is_local(default, sample.size)
+    ):
         return options, ()
-    # Stay local where the sample allows it.
     options["k"] = max(min(sample.deepest, max(sample.size // 5, 10)), method.least_k)
     message = f"The data is too small for the default k, so k = {options['k']} was used."
     return options, (Finding("k_reduced", message),)
@@ -199,8 +198,12 @@ def _require_suitable(method: Method, sample: Sample) -> None:
         )
 
 
-def _is_search(sample: Sample) -> bool:
-    return sample.known is not None and sample.known.reference_size is not None
+def _reading_low(method: Method, run: _Run) -> tuple[Finding, ...]:
+    sample = run.sample
+    is_counted = sample.points is not None or (sample.known and sample.known.reference_size)
+    if not (method.reads_low and is_counted):
+        return ()
+    return diagnostics.too_few_points(float(run.fit.dimension), sample.size)
 
 
 def _complete_lists(screened: Screened, depth: int) -> Screened:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.findings import Finding, InputError
+from intdim.findings import Finding, InputError, require_flag
 from intdim.neighbors.archive import FilePath, read_archive, write_archive
 
 # Vector indexes that work in float32 return squared distances a little below zero.
@@ -38,8 +38,7 @@ class Neighbors:
         `squared` has no default because squared distances, which FAISS and many other indexes
         return, would halve every estimate. Zero distances are dropped.
         """
-        if not isinstance(squared, bool | np.bool_):
-            raise InputError(f"squared must be True or False, not {squared!r}.")
+        require_flag("squared", squared)
         try:
             table = np.array(distances, dtype=np.float64, ndmin=2)
             numbers = None if indices is None else np.array(indices, dtype=np.int64, ndmin=2)

@@ -10,6 +10,7 @@ from intdim.data.points import Points
 from intdim.findings import InputError, counted
 from intdim.neighbors import search
 from intdim.neighbors.approximate import nearest_approximately
+from intdim.neighbors.blocks import distance_block
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.offsets import neighbor_offsets, offset_columns
 from intdim.runtime import Runtime, spans
@@ -137,7 +138,7 @@ class Sample:
         """The matrix of distances between points. The caller bounds its size."""
         points = self.reference
         sides = (points if side is None else points.take(side) for side in (rows, columns))
-        return search.distance_block(next(sides), next(sides), self.runtime)
+        return distance_block(next(sides), next(sides), self.runtime)
 
     def coordinates(self) -> Array:
         """The points, centred, as a new float64 array."""
@@ -188,6 +189,16 @@ class Sample:
         distances = self._stored.distances[rows]
         known = Neighbors(distances, reference_size=self.size, columns=self.columns)
         return replace(self, known=known, counts=counts)
+
+    def thinned(self, size: int) -> "Sample":
+        """A random part. Once it is sparse in time, a time window would only cost it neighbours."""
+        if self.points is None or self.size <= size:
+            return self
+        part = self.subset(self.draw(size))
+        return part.without_window() if 4 * part.reference.window > size else part
+
+    def without_window(self) -> "Sample":
+        return replace(self, points=replace(self.reference, window=0), known=None)
 
     def _too_deep(self, k: int) -> str:
         if self.points is None:

@@ -12,8 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from intdim.data.selection import listed
-from intdim.findings import InputError, require_extra
+from intdim.findings import InputError, listed, require_extra
 
 _ZIP, _HDF5 = b"PK\x03\x04", b"\x89HDF\r\n\x1a\n"
 

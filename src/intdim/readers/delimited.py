@@ -18,10 +18,10 @@ import numpy as np
 from intdim.data.cells import PLAIN, decimal_mark, is_missing, is_vector
 from intdim.data.tables import Column, Table
 from intdim.findings import InputError
-from intdim.readers._duckdb import connect, literal
 from intdim.readers._layout import Layout, Row, find_layout, table_of, usual_width, without_totals
 from intdim.readers._options import Options
 from intdim.readers._text import is_utf8, open_text
+from intdim.readers.database import connect, literal
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 2**17
 #: Below this, reading row by row is over before DuckDB has started.

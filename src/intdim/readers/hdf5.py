@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from intdim.data.dataset import Dataset
-from intdim.findings import Finding, InputError, require_extra
+from intdim.findings import InputError, require_extra
 from intdim.readers._arrays import with_labels
 from intdim.readers._options import Options
 
@@ -19,16 +19,11 @@ def load(path: Path, options: Options) -> Dataset:
             raise InputError("Sets in the sparse ann-benchmarks layout are not read; use .npz.")
         shapes = {name: node.shape or () for name, node in nodes(file).items() if is_array(node)}
         dataset = with_labels(shapes, options.key, lambda name: whole(file[name]))
-        findings = metric_finding(file)
-    return replace(dataset, findings=findings) if findings else dataset
+        return replace(dataset, metric=named_metric(file))
 
 
-def metric_finding(file: Any) -> tuple[Finding, ...]:
-    metric = _METRICS.get(str(file.attrs.get("distance")))
-    if metric is None:
-        return ()
-    message = f"The file says its vectors are meant for the {metric} metric (--metric {metric})."
-    return (Finding("file_metric", message),)
+def named_metric(file: Any) -> str | None:
+    return _METRICS.get(str(file.attrs.get("distance")))
 
 
 def open_file(path: Path) -> Any:

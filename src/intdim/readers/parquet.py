@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from intdim.data.tables import Table
-from intdim.readers._duckdb import connect, fetch, literal
 from intdim.readers._options import Options
+from intdim.readers.database import connect, fetch, literal
 
 
 def load(path: Path, options: Options) -> Table:

@@ -10,10 +10,9 @@ from intdim.api import estimate
 from intdim.arrays import Array
 from intdim.data.dataset import Dataset
 from intdim.data.groups import Grouping, split
-from intdim.estimators.default._cleaning import thinned
-from intdim.estimators.default._profile import measure_profile
+from intdim.estimators.default import measure_profile
 from intdim.estimators.registry import find_method
-from intdim.estimators.run import run_global, run_local
+from intdim.estimators.run import run_global, run_local, settle_options
 from intdim.findings import InputError, require_integer
 from intdim.neighbors.sample import Sample
 from intdim.preparation import Prepared, load, prepare
@@ -64,7 +63,7 @@ class Contents:
     answer: Estimate
     rows: int
     columns: int | None
-    has_points: bool
+    metric: Any
     id_column: str | None
     settings: Settings
     profile: Profile | str
@@ -97,7 +96,7 @@ def gather(X: Any, method: str, local_k: int | None, options: dict[str, Any]) ->
         answer=answer,
         rows=data.values.shape[0] if isinstance(data, Dataset) else len(data),
         columns=sample.columns,
-        has_points=sample.points is not None,
+        metric=None if sample.points is None else sample.points.metric,
         id_column=None if grouping is None else grouping.data.id_column,
         settings=settings,
         profile=_or_reason(measure_profile, sample),
@@ -119,12 +118,12 @@ def _comparable(sample: Sample) -> Sample:
     affordable = max(MOST_COMPARED_CELLS // (sample.columns or 1), LEAST_COMPARED)
     if sample.size <= min(affordable, MOST_WHOLE):
         return sample
-    return thinned(sample, min(affordable, SAMPLED))
+    return sample.thinned(min(affordable, SAMPLED))
 
 
 def _local(whole: Prepared, k: int | None, grouping: Grouping | None) -> Local:
     sample = searched = whole.sample
-    k = k or max(min(100, max(sample.size // 5, 10), sample.deepest), 2)
+    k = k or settle_options(find_method("mle"), sample, {})[0]["k"]
     points = np.arange(len(sample))
     if sample.points is not None and sample.size > MOST_WHOLE:
         points = sample.draw(SAMPLED)

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from intdim.results import Result, _printable
+from intdim.data.groups import plain_label
+from intdim.findings import visible
+from intdim.results import Result
 
 
 def short_label(label: Any, most: int = 80) -> str:
     if label is None or label is np.ma.masked:
         return ""
-    if isinstance(label, float | np.floating) and float(label).is_integer():
-        label = int(label)  # tables hold their whole numbers as floats
-    text = _printable(label)
+    text = visible(plain_label(label))
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
 def has_layers(result: Result) -> bool:
-    return any(f.code == "layers" and "group is one layer" in f.message for f in result.findings)
+    return any(finding.code == "layers" for finding in result.findings)
 
 
 def largest_groups(result: Any, most: int = 40) -> dict[Hashable, Any]:

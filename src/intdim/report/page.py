@@ -34,7 +34,7 @@ def write_report(
 
     That estimate is `intdim.estimate(X, method, **options)`; if it is refused, no page is written.
     Any other part that cannot be made says why on the page. `local_k` counts the neighbours behind
-    each local dimension: 100, or fewer below 500 points. `title` defaults to the file's name.
+    each local dimension: as in `estimate_local` by default. `title` defaults to the file's name.
     """
     source = Path(X) if isinstance(X, str | os.PathLike) else None
     check_destination(Path(path), source)
@@ -51,7 +51,7 @@ def check_destination(path: Path, source: Path | None) -> None:
 
 
 def _page(contents: Contents, title: str | None) -> str:
-    answer, metric = contents.answer, contents.settings.metric
+    answer, metric = contents.answer, contents.metric
     layers = bool(answer.by_group) and has_layers(answer)
     groups = answer.by_group if layers else largest_groups(answer)
     pictures = {"layers": images.result_image(answer)} if layers else {}
@@ -65,10 +65,9 @@ def _page(contents: Contents, title: str | None) -> str:
             pictures["map"] = images.map_image(local.projection.positions, local.mapped, values)
     return render(
         "page.html",
-        **vars(contents),
+        **vars(contents) | {"metric": "custom" if callable(metric) else metric},
         title=title,
         version=__version__,
-        metric="custom" if callable(metric) else contents.has_points and metric,
         pictures=pictures,
         spread=spread,
         groups=groups,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._embedding import classical_coordinates
+from intdim.estimators.shared.scaling import classical_coordinates
 from intdim.findings import InputError
 from intdim.neighbors.sample import Sample
 from intdim.runtime import single_threaded_blas

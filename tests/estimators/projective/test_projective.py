@@ -6,11 +6,11 @@ from shapes import codes, cube, gaussian, sphere
 
 import intdim
 from intdim.estimators.projective import _stress, exponential_pca, fishers
-from intdim.estimators.projective._embedding import classical_coordinates, embedded_distances
 from intdim.estimators.projective.cover_pca import minimal_cover
 from intdim.estimators.projective.lle import reconstruction_weights
 from intdim.estimators.projective.multiscale_svd import _growing
 from intdim.estimators.projective.sparse_pca import sparse_loadings
+from intdim.estimators.shared.scaling import classical_coordinates, embedded_distances
 
 
 def dimension(points, name, **options):

@@ -13,10 +13,10 @@ from shapes import codes, cube, gaussian, rotated, sphere
 
 import intdim
 from intdim import InputError
-from intdim.estimators.projective import _spectrum
-from intdim.estimators.projective._rules import RULES, counting_rule, knee
-from intdim.estimators.projective._spectrum import principal_scores, spectrum_of
 from intdim.estimators.projective.ppca import SCORES
+from intdim.estimators.shared import spectrum as _spectrum
+from intdim.estimators.shared.rules import RULES, counting_rule, knee
+from intdim.estimators.shared.spectrum import principal_scores, spectrum_of
 from intdim.neighbors.sample import Sample
 
 PEERS = runpy.run_path(str(Path(__file__).with_name("make_projective_peers.py")))
@@ -182,7 +182,9 @@ def test_noise_models_with_noise_without_it_and_with_nothing_else(name):
     assert dimension(gaussian(n=80, columns=400) + with_spreads([0.05] * 400, 80, 2), name) == 3
     pure, padded = (intdim.estimate(x, name) for x in (noise, np.c_[noisy, np.zeros(500)]))
     assert pure.dimension == 20 and codes(pure) == {"no_structure"}
-    assert codes(padded) == {"no_noise"}
+    assert padded.dimension == 3 and not padded.findings
+    assert dimension(np.c_[noisy, noisy.sum(axis=1), np.ones((500, 30))], name) == 3
+    assert codes(intdim.estimate(np.c_[noisy, noisy], name)) == {"no_noise"}
 
 
 @pytest.mark.parametrize("name", NOISE_MODELS)

@@ -1,7 +1,5 @@
 """Clear a sample of what would pass for structure: near-copies, and strands of a trajectory."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from intdim.estimators import diagnostics
@@ -26,22 +24,10 @@ def cleaned(sample: Sample) -> tuple[Sample, Probes, tuple[Finding, ...]]:
         return sample, probes, findings  # too few to matter
     if counts.any():
         # Merging needs every point's list, so bound the points to keep the cost linear.
-        screened = screen(thinned(sample, _MOST_SCREENED), 1)
+        screened = screen(sample.thinned(_MOST_SCREENED), 1)
         sample, findings = screened.sample, findings + screened.findings
         probes = probe(sample)
     return sample, probes, findings
-
-
-def thinned(sample: Sample, size: int) -> Sample:
-    """A random part. Once it is sparse in time, a time window would only cost it neighbours."""
-    if sample.points is None or sample.size <= size:
-        return sample
-    part = sample.subset(sample.draw(size))
-    return _without_window(part) if 4 * part.reference.window > size else part
-
-
-def _without_window(sample: Sample) -> Sample:
-    return replace(sample, points=replace(sample.reference, window=0), known=None)
 
 
 def _unstranded(sample: Sample) -> tuple[Sample, tuple[Finding, ...]]:
@@ -55,22 +41,22 @@ def _unstranded(sample: Sample) -> tuple[Sample, tuple[Finding, ...]]:
         return sample, findings  # a curve that does not come back near itself
     while stranded > _STRANDED and size >= 2 * _LEAST_THINNED:
         size //= 2
-        stranded = _strands(thinned(sample, size))[1]
+        stranded = _strands(sample.thinned(size))[1]
     if stranded <= _STRANDED:
-        return thinned(sample, size), findings
+        return sample.thinned(size), findings
     if not sample.reference.window:
         return sample, findings
     message = (
         "The record is too short: the trajectory does not return often enough to fill the set it "
         "moves on, so the estimate describes little more than the path itself."
     )
-    return _without_window(thinned(sample, size)), (Finding("short_record", message, doubt=True),)
+    return sample.thinned(size).without_window(), (Finding("short_record", message, doubt=True),)
 
 
 def _strands(sample: Sample) -> tuple[float, float]:
     """The shares of neighbours on the centre's own strand, and next in time to another."""
     centres, k = sample.draw(300), min(8, sample.size - 1)
-    indices = _without_window(sample).neighbors(k, centres).indices
+    indices = sample.without_window().neighbors(k, centres).indices
     assert indices is not None
     runs = np.diff(np.sort(np.column_stack([centres, indices]), axis=1), axis=1) == 1
     return float(np.mean(np.abs(indices - centres[:, None]) <= k) ** 2), float(runs.mean())

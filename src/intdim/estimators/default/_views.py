@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from intdim.estimators.default._cleaning import thinned
 from intdim.estimators.default._evidence import gather_evidence
 from intdim.estimators.default._features import features
 from intdim.estimators.default._growth import Probes, probe
@@ -53,7 +52,7 @@ def views(sample: Sample, probes: Probes) -> list[View]:
     if sample.points is not None and sample.size >= 3 * _COARSEST:
         steps = 1 if sample.size < 20 * _COARSEST else 2
         for size in np.geomspace(sample.size, _COARSEST, steps + 1)[1:]:
-            part = thinned(sample, round(size))
+            part = sample.thinned(round(size))
             judged.append(judge(part, probe(part)))
     return judged
 

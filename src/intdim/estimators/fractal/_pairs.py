@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.pooling import outlier_fence
+from intdim.estimators.shared.guards import outlier_fence
 from intdim.findings import Finding, InputError, counted, require_between, require_integer
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.near_copies import SCREEN_DEPTH
@@ -106,13 +106,6 @@ def given_lengths(name: str, values: Any, sample: Sample) -> Array:
     if len(lengths) < 2:
         raise InputError(f"{name} must hold at least two different lengths, not {values!r}.")
     return lengths / sample.unit
-
-
-def slope(x: Array, y: Array, weights: Array | None = None) -> Array:
-    """The weighted least-squares slope along the last axis."""
-    weights = np.ones(x.shape[-1]) if weights is None else weights
-    x, y = (v - np.average(v, axis=-1, weights=weights, keepdims=True) for v in (x, y))
-    return np.sum(weights * x * y, axis=-1) / np.sum(weights * x * x, axis=-1)
 
 
 def _lists(sample: Sample) -> Neighbors:

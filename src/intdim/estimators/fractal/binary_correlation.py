@@ -3,9 +3,9 @@ from collections.abc import Callable
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.fractal._pairs import slope
 from intdim.estimators.registry import Fit, register
 from intdim.estimators.sampling import Spread
+from intdim.estimators.shared.lines import slope
 from intdim.findings import InputError
 from intdim.neighbors.sample import Sample
 from intdim.runtime import spans

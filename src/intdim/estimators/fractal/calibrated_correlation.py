@@ -2,9 +2,9 @@ from pathlib import Path
 
 import numpy as np
 
-from intdim.estimators.fractal._cubes import beyond_table, on_cubes
 from intdim.estimators.fractal.correlation import correlation
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.cubes import beyond_table, on_cubes
 from intdim.neighbors.sample import Sample
 
 TABLE = Path(__file__).with_name("correlation_cubes.json")

@@ -7,10 +7,10 @@ from intdim.estimators.fractal._pairs import (
     given_lengths,
     median_radii,
     pair_counts,
-    slope,
     spacing,
 )
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.lines import slope
 from intdim.findings import InputError
 from intdim.neighbors.sample import Sample
 

@@ -1,8 +1,9 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.fractal._pairs import close_pairs, crowding, slope, spacing
+from intdim.estimators.fractal._pairs import close_pairs, crowding, spacing
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.lines import slope
 from intdim.neighbors.sample import Sample
 
 _SPLITS = np.arange(1, 6)

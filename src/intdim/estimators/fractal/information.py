@@ -4,9 +4,10 @@ from itertools import count
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.fractal._pairs import given_lengths, slope
-from intdim.estimators.pooling import outlier_fence
+from intdim.estimators.fractal._pairs import given_lengths
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import outlier_fence
+from intdim.estimators.shared.lines import slope
 from intdim.findings import Finding, InputError, require_between, require_integer
 from intdim.neighbors.sample import Sample
 from intdim.runtime import spans

@@ -1,13 +1,12 @@
-import warnings
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from intdim.arrays import Array
-from intdim.estimators.fractal._pairs import slope
-from intdim.estimators.pooling import outlier_fence
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import outlier_fence
+from intdim.estimators.shared.lines import slope
+from intdim.estimators.shared.patches import k_means_on
 from intdim.findings import Finding, InputError, require_between, require_choice, require_integer
 from intdim.neighbors.sample import Sample
 
@@ -37,7 +36,6 @@ def quantization(sample: Sample, *, order: float = 2.0, sizes: int = 6, error: s
     `order` of the mean, which alters the error's constant but not its exponent.
     """
     from sklearn.cluster import KMeans, kmeans_plusplus
-    from sklearn.exceptions import ConvergenceWarning
 
     order, sizes = require_between("order", order, 0, 100), require_integer("sizes", sizes, 2)
     require_choice("error", error, ("both", "test"))
@@ -48,8 +46,7 @@ def quantization(sample: Sample, *, order: float = 2.0, sizes: int = 6, error: s
     codebooks = np.unique(np.geomspace(*ends, min(sizes, len(training))).round().astype(int))
     scored, errors = [test, training] if error == "both" else [test], []
     # On one thread k-means adds in one order, so it repeats exactly.
-    with threadpool_limits(1, "openmp"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # an unused code vector does no harm
+    with k_means_on(1):
         # The first m of these seeds are the k-means++ seeds for m.
         seeds, _ = kmeans_plusplus(training, codebooks[-1], random_state=int(rng.integers(2**31)))
         for size in codebooks:

@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.fractal._pairs import slope
-from intdim.estimators.pooling import outlier_fence
 from intdim.estimators.registry import Fit
+from intdim.estimators.shared.guards import outlier_fence
+from intdim.estimators.shared.lines import slope
 from intdim.findings import Finding, InputError, require_between, require_integer
 from intdim.neighbors.sample import Sample
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import numpy as np
 
-from intdim.estimators.fractal._cubes import beyond_table, on_cubes
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.cubes import beyond_table, on_cubes
 from intdim.findings import Finding, require_choice
 from intdim.neighbors.graphs import neighbor_graph, spanning_tree
 from intdim.neighbors.near_copies import SCREEN_DEPTH

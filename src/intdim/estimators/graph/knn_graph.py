@@ -12,8 +12,8 @@ from intdim.estimators.graph._growth import (
     sampled_lengths,
     subsample_sizes,
 )
-from intdim.estimators.pooling import outlier_fence
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import outlier_fence
 from intdim.findings import InputError, require_between
 from intdim.neighbors.sample import Sample
 

@@ -1,9 +1,9 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.fractal._pairs import slope
 from intdim.estimators.graph._growth import rank_weights, subsample_sizes
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.lines import slope
 from intdim.findings import InputError, require_between, require_integer
 from intdim.neighbors.sample import Sample
 

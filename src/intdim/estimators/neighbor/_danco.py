@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import at_most_columns
 from intdim.estimators.neighbor._ratios import most_likely
 from intdim.estimators.neighbor._references import Reference, ball
 from intdim.estimators.registry import Fit
+from intdim.estimators.shared.guards import at_most_columns
 from intdim.findings import Finding
 from intdim.neighbors.sample import Sample
 

@@ -3,15 +3,10 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import (
-    guarded_mean,
-    lowest_rank,
-    present,
-    require_flag,
-    untied,
-)
+from intdim.estimators.neighbor._ranks import lowest_rank
 from intdim.estimators.registry import Fit
-from intdim.findings import require_choice
+from intdim.estimators.shared.guards import guarded_mean, present, untied
+from intdim.findings import require_choice, require_flag
 
 
 def log_sums(distances: Array, k_min: int) -> Array:

@@ -6,7 +6,7 @@ Where the density is locally even, (r_a / r_b)^d is Beta(a, b - a), whatever tha
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import present, untied
+from intdim.estimators.shared.guards import present, untied
 
 _MOST_STEPS = 100
 

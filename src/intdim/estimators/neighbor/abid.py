@@ -1,9 +1,9 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import guarded_mean, require_flag, untied
 from intdim.estimators.registry import Fit, register
-from intdim.findings import Finding
+from intdim.estimators.shared.guards import guarded_mean, untied
+from intdim.findings import Finding, require_flag
 from intdim.neighbors.sample import Sample
 
 # The most of the squared cosines that may come from their mean, which should be zero.

@@ -1,9 +1,9 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import TIED
 from intdim.estimators.neighbor.twonn import pareto_exponent
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import TIED
 from intdim.findings import Finding, InputError, require_between
 from intdim.neighbors.sample import Sample
 

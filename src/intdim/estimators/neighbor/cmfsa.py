@@ -1,10 +1,10 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import at_most_columns, present
 from intdim.estimators.neighbor._ratios import doubling_dimensions
 from intdim.estimators.neighbor._references import MOST_ROWS, Reference
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import at_most_columns, present
 from intdim.findings import Finding
 from intdim.neighbors.sample import Sample
 

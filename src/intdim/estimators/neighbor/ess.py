@@ -4,8 +4,8 @@ from math import lgamma
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import guarded_mean
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import guarded_mean
 from intdim.kernels import summing_kernel
 from intdim.neighbors.sample import Sample
 

@@ -1,8 +1,8 @@
 import numpy as np
 
-from intdim.estimators.neighbor._common import guarded_mean, present
 from intdim.estimators.neighbor._ratios import doubling_dimensions
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import guarded_mean, present
 from intdim.findings import require_choice
 from intdim.neighbors.sample import Sample
 

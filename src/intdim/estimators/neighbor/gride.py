@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from intdim.estimators.neighbor._common import lowest_rank
+from intdim.estimators.neighbor._ranks import lowest_rank
 from intdim.estimators.neighbor._ratios import most_likely
 from intdim.estimators.registry import Fit, register
 from intdim.findings import InputError

@@ -1,9 +1,9 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import at_most_columns, present, require_flag, untied
 from intdim.estimators.registry import Fit, register
-from intdim.findings import Finding, require_integer
+from intdim.estimators.shared.guards import at_most_columns, present, untied
+from intdim.findings import Finding, require_flag, require_integer
 from intdim.neighbors.sample import Sample
 
 _SHARES = np.arange(1, 10) / 10

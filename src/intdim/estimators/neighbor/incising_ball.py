@@ -1,8 +1,8 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import TIED
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import TIED
 from intdim.findings import Finding, InputError, require_choice, require_integer
 from intdim.neighbors.sample import Sample
 

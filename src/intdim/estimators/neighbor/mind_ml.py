@@ -1,8 +1,8 @@
 import numpy as np
 
-from intdim.estimators.neighbor._common import at_most_columns, present
 from intdim.estimators.neighbor._ratios import log_ratios, most_likely
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import at_most_columns, present
 from intdim.findings import require_choice
 from intdim.neighbors.sample import Sample
 

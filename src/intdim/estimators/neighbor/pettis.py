@@ -2,8 +2,9 @@ from math import lgamma
 
 import numpy as np
 
-from intdim.estimators.neighbor._common import mean_distances, present, untied
+from intdim.estimators.neighbor._ranks import mean_distances
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import present, untied
 from intdim.findings import InputError, require_choice
 from intdim.neighbors.sample import Sample
 

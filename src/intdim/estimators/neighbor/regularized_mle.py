@@ -1,8 +1,8 @@
 import numpy as np
 
-from intdim.estimators.neighbor._common import guarded_mean, present, untied
 from intdim.estimators.neighbor._likelihood import log_sums
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import guarded_mean, present, untied
 from intdim.findings import Finding, require_between
 from intdim.neighbors.sample import Sample
 

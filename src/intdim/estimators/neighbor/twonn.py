@@ -1,8 +1,8 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.neighbor._common import present, untied
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import present, untied
 from intdim.findings import require_between, require_choice
 from intdim.neighbors.sample import Sample
 

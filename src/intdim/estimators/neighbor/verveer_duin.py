@@ -1,7 +1,8 @@
 import numpy as np
 
-from intdim.estimators.neighbor._common import lowest_rank, mean_distances, present, untied
+from intdim.estimators.neighbor._ranks import lowest_rank, mean_distances
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import present, untied
 from intdim.neighbors.sample import Sample
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import not_flat, too_few_rows
-from intdim.estimators.projective._spectrum import Spectrum
 from intdim.estimators.registry import Fit
+from intdim.estimators.shared.flatness import not_flat, too_few_rows
+from intdim.estimators.shared.spectrum import Spectrum
 from intdim.findings import Finding
 from intdim.neighbors.sample import Sample
 
@@ -32,9 +32,12 @@ def order_of(
     count = int(np.argmax(laplace_evidence(inside)))
     if not 0 < count < rank - 4:
         return rank, ()
+    # Constant columns, and a few that others determine, are no sign that the rest lack noise.
+    if rank >= 0.9 * (spectrum.columns - spectrum.constant_columns - 1):
+        return choose(inside) or count, ()
     message = (
         f"The data spans exactly {rank} directions, so the model sees no noise and counts them "
-        f"all; only {count} stand out from the others. Drop any constant or redundant columns."
+        f"all; only {count} stand out from the others."
     )
     return rank, (Finding("no_noise", message, doubt=True),)
 

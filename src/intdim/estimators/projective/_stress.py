@@ -3,7 +3,7 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._embedding import embedded_distances
+from intdim.estimators.shared.scaling import embedded_distances
 
 
 def kruskal(distances: Array, start: Array, rng: np.random.Generator) -> float:

@@ -1,8 +1,8 @@
 import numpy as np
 
 from intdim.estimators.projective._noise_models import fit_order, largest_order, noise_variances
-from intdim.estimators.projective._spectrum import Spectrum, spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.spectrum import Spectrum, spectrum_of
 from intdim.neighbors.sample import Sample
 
 

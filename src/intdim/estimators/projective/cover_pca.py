@@ -1,10 +1,10 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import too_few_rows
-from intdim.estimators.projective._patches import neighborhood_spectra
-from intdim.estimators.projective._rules import fan
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import too_few_rows
+from intdim.estimators.shared.patches import neighborhood_spectra
+from intdim.estimators.shared.rules import fan
 from intdim.findings import require_between
 from intdim.neighbors.sample import Sample
 

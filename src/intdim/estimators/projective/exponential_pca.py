@@ -5,15 +5,16 @@ from functools import partial
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import not_converged
 from intdim.estimators.projective._noise_models import (
     fit_order,
     laplace_evidence,
     no_structure,
     noise_variances,
 )
-from intdim.estimators.projective._spectrum import Spectrum, at_most, spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import not_converged
+from intdim.estimators.shared.guards import affordable
+from intdim.estimators.shared.spectrum import Spectrum, spectrum_of
 from intdim.findings import Finding, InputError, require_choice, require_integer
 from intdim.neighbors.sample import Sample
 
@@ -67,7 +68,7 @@ def exponential_pca(
     require_choice("family", family, ("auto", "gaussian", *FAMILIES))
     balanced = require_choice("prior", prior, ("balanced", "published")) == "balanced"
     most = require_integer("max_dimension", max_dimension, 1)
-    few, findings = at_most(sample, min(2000, max(500, (1 << 20) // sample.reference.columns)))
+    few, findings = affordable(sample, min(2000, max(500, (1 << 20) // sample.reference.columns)))
     points = few.reference
     table, raw = points.coordinates() * points.unit, points.metric == "euclidean"
     bits = raw and bool(np.all((table == 0) | (table == 1)))

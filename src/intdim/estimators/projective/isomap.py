@@ -1,9 +1,9 @@
 import numpy as np
 
-from intdim.estimators.projective._checks import far_rows, not_flat
-from intdim.estimators.projective._embedding import classical_coordinates, no_knee
-from intdim.estimators.projective._rules import knee
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import far_rows, not_flat
+from intdim.estimators.shared.rules import knee
+from intdim.estimators.shared.scaling import classical_coordinates, no_knee
 from intdim.findings import InputError, require_between, require_integer
 from intdim.neighbors.graphs import geodesic_distances
 from intdim.neighbors.sample import Sample

@@ -1,9 +1,9 @@
 import numpy as np
 
-from intdim.estimators.projective._checks import far_rows, not_flat
-from intdim.estimators.projective._embedding import dot_products, double_centred, eigenvalues
-from intdim.estimators.projective._rules import counting_rule, is_whole, require_some
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import far_rows, not_flat
+from intdim.estimators.shared.rules import counting_rule, is_whole, require_some
+from intdim.estimators.shared.scaling import dot_products, double_centred, eigenvalues
 from intdim.findings import Finding, require_between, require_choice
 from intdim.neighbors.sample import Sample
 

@@ -3,8 +3,8 @@ from functools import partial
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import not_flat
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import not_flat
 from intdim.findings import Finding, require_between
 from intdim.neighbors.sample import Sample
 

@@ -4,11 +4,11 @@ from itertools import groupby
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import too_few_rows
-from intdim.estimators.projective._patches import codebook, nearest_cells, neighborhood_spectra
-from intdim.estimators.projective._rules import counting_rule, require_some
-from intdim.estimators.projective._spectrum import spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import too_few_rows
+from intdim.estimators.shared.patches import codebook, nearest_cells, neighborhood_spectra
+from intdim.estimators.shared.rules import counting_rule, require_some
+from intdim.estimators.shared.spectrum import spectrum_of
 from intdim.findings import require_choice
 from intdim.neighbors.sample import Sample
 

@@ -1,17 +1,17 @@
 import numpy as np
 
 from intdim.estimators.projective import _stress
-from intdim.estimators.projective._checks import far_rows, not_flat, too_few_rows
-from intdim.estimators.projective._embedding import (
+from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import far_rows, not_flat, too_few_rows
+from intdim.estimators.shared.guards import affordable
+from intdim.estimators.shared.patches import centred_spectra
+from intdim.estimators.shared.rules import fukunaga_olsen, knee
+from intdim.estimators.shared.scaling import (
     classical_coordinates,
     dot_products,
     eigenvalues,
     no_knee,
 )
-from intdim.estimators.projective._patches import centred_spectra
-from intdim.estimators.projective._rules import fukunaga_olsen, knee
-from intdim.estimators.projective._spectrum import at_most
-from intdim.estimators.registry import Fit, register
 from intdim.findings import require_between, require_choice, require_integer
 from intdim.neighbors.sample import Sample
 
@@ -55,7 +55,7 @@ def mds(
     require_choice("stress", stress, ("classical", *_STRESSES, "bennett"))
     most = require_integer("max_dimension", max_dimension, 2)
     tolerance = require_between("tolerance", tolerance, 0, 1)
-    sample, findings = at_most(sample, sample.size if stress == "classical" else _ITERATED_ROWS)
+    sample, findings = affordable(sample, sample.size if stress == "classical" else _ITERATED_ROWS)
     distances = sample.distances()
     distances /= distances.mean()
     products = dot_products(distances)

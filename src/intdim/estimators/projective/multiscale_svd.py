@@ -1,10 +1,10 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import not_flat
-from intdim.estimators.projective._rules import following, largest_drop
-from intdim.estimators.projective._spectrum import principal_scores, spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import not_flat
+from intdim.estimators.shared.rules import following, largest_drop
+from intdim.estimators.shared.spectrum import principal_scores, spectrum_of
 from intdim.findings import Finding, require_choice, require_integer
 from intdim.neighbors.sample import Sample
 

@@ -1,8 +1,8 @@
 import numpy as np
 
-from intdim.estimators.projective._patches import codebook, nearest_cells, spectra
-from intdim.estimators.projective._rules import counting_rule, require_some
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.patches import codebook, nearest_cells, spectra
+from intdim.estimators.shared.rules import counting_rule, require_some
 from intdim.findings import Finding, require_integer
 from intdim.neighbors.sample import Sample
 

@@ -1,12 +1,12 @@
-from intdim.estimators.projective._checks import not_flat, too_few_rows
-from intdim.estimators.projective._rules import (
+from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import not_flat, too_few_rows
+from intdim.estimators.shared.rules import (
     counting_rule,
     is_whole,
     least_that_matters,
     require_some,
 )
-from intdim.estimators.projective._spectrum import spectrum_of
-from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.spectrum import spectrum_of
 from intdim.neighbors.sample import Sample
 
 

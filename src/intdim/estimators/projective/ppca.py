@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import not_converged, too_few_rows
 from intdim.estimators.projective._noise_models import (
     fit_order,
     laplace_evidence,
@@ -13,9 +12,11 @@ from intdim.estimators.projective._noise_models import (
     order_of,
     running_sum,
 )
-from intdim.estimators.projective._patches import codebook, nearest_cells
-from intdim.estimators.projective._spectrum import Spectrum, at_most, spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import not_converged, too_few_rows
+from intdim.estimators.shared.guards import affordable
+from intdim.estimators.shared.patches import codebook, nearest_cells
+from intdim.estimators.shared.spectrum import Spectrum, spectrum_of
 from intdim.findings import InputError, require_choice, require_integer
 from intdim.neighbors.sample import Sample
 
@@ -57,7 +58,7 @@ def ppca(sample: Sample, *, rule: str = "minka", models: int = 1) -> Fit:
     if sample.size < 10 * models:
         raise InputError(f"{models:,} models take at least {10 * models:,} distinct rows.")
     columns = sample.reference.columns
-    sample, findings = at_most(sample, max(10 * models, min(20_000, 1_000_000 // columns)))
+    sample, findings = affordable(sample, max(10 * models, min(20_000, 1_000_000 // columns)))
     fit = _mixture(sample, models, choose)
     return replace(fit, findings=findings + fit.findings)
 

@@ -1,9 +1,9 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._checks import not_converged, not_flat, too_few_rows
-from intdim.estimators.projective._spectrum import spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import not_converged, not_flat, too_few_rows
+from intdim.estimators.shared.spectrum import spectrum_of
 from intdim.findings import Finding, InputError, require_between
 from intdim.neighbors.sample import Sample
 

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from intdim.estimators.projective._checks import not_converged
 from intdim.estimators.projective._noise_models import fit_order, laplace_evidence, noise_variances
-from intdim.estimators.projective._spectrum import Spectrum, spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.flatness import not_converged
+from intdim.estimators.shared.spectrum import Spectrum, spectrum_of
 from intdim.findings import InputError
 from intdim.neighbors.sample import Sample
 

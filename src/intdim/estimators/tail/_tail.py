@@ -12,6 +12,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.estimators.registry import Fit
+from intdim.estimators.shared.guards import TIED
 from intdim.findings import Finding, InputError, counted, require_between
 from intdim.neighbors.sample import Sample
 from intdim.runtime import spans
@@ -20,9 +21,6 @@ CITATION = (
     "Amsaleg, Chelly, Furon, Girard, Houle, Kawarabayashi and Nett (2015), "
     "Estimating local intrinsic dimensionality, KDD"
 )
-
-# Distances this close in ratio differ by rounding alone.
-_TIED = 1e-10
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ def fit_tail(sample: Sample, tail: Tail, k: int, radius: float | None) -> Fit:
 
     def estimate(distances: Array) -> Array:
         values = tail.estimate(distances)
-        return np.where((values > 0) & (values < 1 / _TIED), values, np.nan)
+        return np.where((values > 0) & (values < 1 / TIED), values, np.nan)
 
     for rows, distances in _neighborhoods(sample, k, radius):
         sizes[rows] = distances.shape[1]

@@ -6,7 +6,7 @@ from intdim.kernels import summing_kernel
 from intdim.neighbors.sample import Sample
 
 # As shares of the squared radius, and of a mean log: anything smaller is rounding.
-_COINCIDENT, _TIED = 1e-13, 1e-7
+_COINCIDENT, _LEAST_LOG = 1e-13, 1e-7
 
 
 @register(
@@ -27,7 +27,7 @@ def tle(sample: Sample, *, k: int = 20) -> Fit:
     """
     lists = sample.neighbors(k)
     local = sample.map_grams(tight_estimates, lists.indices)
-    local[np.isinf(lists.distances[:, -1]) | ~((local > 0) & (local < 1 / _TIED))] = np.nan
+    local[np.isinf(lists.distances[:, -1]) | ~((local > 0) & (local < 1 / _LEAST_LOG))] = np.nan
     valid = local[~np.isnan(local)]
     return Fit((k - 1) / k * len(valid) / np.sum(1 / valid), local)
 

@@ -3,8 +3,8 @@ from functools import partial
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._patches import products
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.patches import products
 from intdim.findings import Finding, require_between, require_choice
 from intdim.neighbors.sample import Sample
 

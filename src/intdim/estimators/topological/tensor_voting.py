@@ -1,10 +1,10 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._patches import spectra
-from intdim.estimators.projective._rules import following, largest_drop
-from intdim.estimators.projective._spectrum import principal_scores, spectrum_of
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.patches import spectra
+from intdim.estimators.shared.rules import following, largest_drop
+from intdim.estimators.shared.spectrum import principal_scores, spectrum_of
 from intdim.findings import Finding, InputError, require_between, require_integer
 from intdim.neighbors.sample import Sample
 from intdim.runtime import spans

@@ -1,5 +1,7 @@
 """Search with a distance given as a function, calling it as seldom as the landmarks allow."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from intdim.arrays import Array
@@ -12,7 +14,22 @@ from intdim.runtime import Runtime, spans
 _QUERIES_PER_TASK = 16
 
 
+class _FalseBoundError(Exception):
+    """A measured distance is less than the landmarks allow, so they may have hidden others."""
+
+
 def nearest(reference: Points, queries: Points, best: Best, runtime: Runtime) -> None:
+    empty = best.distances.copy(), best.indices.copy()
+    try:
+        _search(reference, queries, best, runtime)
+    except _FalseBoundError:
+        best.distances[:], best.indices[:] = empty
+        plain = replace(reference, landmarks=None)
+        asked = plain if queries is reference else replace(queries, landmarks=None)
+        _search(plain, asked, best, runtime)
+
+
+def _search(reference: Points, queries: Points, best: Best, runtime: Runtime) -> None:
     table = np.zeros((1, len(reference)))
     if reference.landmarks is not None:
         table = np.ascontiguousarray(reference.landmarks[reference.rows].T)
@@ -34,7 +51,10 @@ def nearest(reference: Points, queries: Points, best: Best, runtime: Runtime) ->
             left, rank = bounds[pending], min(size, len(pending)) - 1
             top = np.partition(left, rank)[rank]
             batch, pending, size = pending[left <= top], pending[left > top], 2 * size
-            offer_all(best, query, batch, call_metric(origin, reference.take(batch)), mirrored)
+            measured = call_metric(origin, reference.take(batch))
+            if np.any(measured + slack < bounds[batch]):
+                raise _FalseBoundError
+            offer_all(best, query, batch, measured, mirrored)
         if mirrored:
             covered[query] = top
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points, require_room
-from intdim.estimators.projective._checks import far_rows
+from intdim.estimators.shared.flatness import far_rows
+from intdim.estimators.shared.guards import affordable
 from intdim.findings import Finding
 from intdim.neighbors.offsets import neighbor_offsets
 from intdim.neighbors.sample import Sample
@@ -33,6 +34,7 @@ class Spectrum:
     columns: int
     findings: tuple[Finding, ...] = ()
     axes: Array | None = None
+    constant_columns: int = 0
 
     @property
     def rank(self) -> int:
@@ -47,11 +49,12 @@ def spectrum_of(sample: Sample, axes: int = 0, least: float = 0.0) -> Spectrum:
     """
     findings: tuple[Finding, ...] = ()
     if min(sample.size, sample.reference.columns) > _LARGEST_MATRIX:
-        sample, findings = at_most(sample, _LARGEST_MATRIX)
+        sample, findings = affordable(sample, _LARGEST_MATRIX)
     rows, columns = sample.size, sample.reference.columns
     narrow = least >= _LEAST_IN_FLOAT32 and _suits_float32(sample.reference)
     products, squares = _scatter(sample, narrow) if rows > columns else _row_products(sample)
     findings += far_rows(squares)
+    constant = int(np.count_nonzero(np.diag(products) == 0)) if rows > columns else 0
     values, vectors = np.linalg.eigh(products) if axes else (np.linalg.eigvalsh(products), None)
     variances = floored(values[::-1][: rows - 1] / rows, max(rows, columns))
     if vectors is not None:
@@ -62,7 +65,7 @@ def spectrum_of(sample: Sample, axes: int = 0, least: float = 0.0) -> Spectrum:
             blocks = _column_blocks(sample.reference, slice(0, columns))
             vectors = np.concatenate([block.T @ vectors for block in blocks])
             vectors /= np.linalg.norm(vectors, axis=0)
-    return Spectrum(variances, rows, columns, findings, vectors)
+    return Spectrum(variances, rows, columns, findings, vectors, constant)
 
 
 def principal_scores(sample: Sample, axes: Array | None) -> Array:
@@ -82,14 +85,6 @@ def principal_scores(sample: Sample, axes: Array | None) -> Array:
 def floored(values: Array, size: int) -> Array:
     """Descending eigenvalues, with zero for those that rounding alone could have made."""
     return np.where(values > values[..., :1] * max(size, 64) * np.finfo(float).eps, values, 0.0)
-
-
-def at_most(sample: Sample, rows: int) -> tuple[Sample, tuple[Finding, ...]]:
-    """For limits that depend on the options or the columns, which the registry cannot state."""
-    if sample.size <= rows:
-        return sample, ()
-    message = f"This fit is too slow for {sample.size:,} points, so it used a random {rows:,}."
-    return sample.subset(sample.draw(rows)), (Finding("subsample", message),)
 
 
 def _scatter(sample: Sample, narrow: bool) -> tuple[Array, Array]:

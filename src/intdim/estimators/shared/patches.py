@@ -1,13 +1,15 @@
 """Small pieces of the data: neighbourhoods, k-means cells, and their spectra."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from intdim.arrays import Array
 from intdim.data.points import Points
-from intdim.estimators.projective._spectrum import floored
+from intdim.estimators.shared.spectrum import floored
 from intdim.findings import InputError, require_integer
 from intdim.neighbors.graphs import among_points
 from intdim.neighbors.sample import Sample
@@ -46,7 +48,6 @@ def neighborhood_spectra(
 def codebook(sample: Sample, cells: int) -> Array:
     """The k-means centres of a random few dozen points per cell."""
     from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
 
     if 2 * require_integer("cells", cells, 1) > sample.size:
         raise InputError(f"{cells:,} cells take at least {2 * cells:,} distinct rows.")
@@ -56,9 +57,17 @@ def codebook(sample: Sample, cells: int) -> Array:
     seeding = "k-means++" if cells <= 32 else "random"
     seed = int(sample.rng().integers(1 << 31))
     means = KMeans(cells, init=seeding, n_init=1, max_iter=30, random_state=seed, copy_x=False)
-    with threadpool_limits(sample.runtime.threads, "openmp"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cell is simply unused
+    with k_means_on(sample.runtime.threads):
         return np.asarray(means.fit(training).cluster_centers_)
+
+
+@contextmanager
+def k_means_on(threads: int) -> Iterator[None]:
+    from sklearn.exceptions import ConvergenceWarning
+
+    with threadpool_limits(threads, "openmp"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cell is simply unused
+        yield
 
 
 def nearest_cells(sample: Sample, points: Points, centres: Array) -> Array:

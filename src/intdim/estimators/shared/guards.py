@@ -1,31 +1,15 @@
-"""Steps that several neighbour methods share: options, ties, outliers and pooling."""
-
-from typing import Any
+"""Keep ties and outliers from deciding an estimate, and its size within what the data allows."""
 
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.findings import InputError, require_integer
+from intdim.findings import Finding, InputError
 from intdim.neighbors.sample import Sample
 
 #: Distances this close in ratio differ by rounding alone.
 TIED = 1e-10
 
 _OUTLYING = 10
-
-
-def lowest_rank(k_min: int | None, k: int, least: int, spare: int = 0) -> int:
-    """The bottom of a range of ranks, half of k by default, and `spare` or more below k."""
-    k_min = max(k // 2, least) if k_min is None else require_integer("k_min", k_min, least)
-    if k_min > k - spare:
-        raise InputError(f"k_min = {k_min} needs k of at least {k_min + spare}, not {k}.")
-    return k_min
-
-
-def require_flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
 
 
 def untied(logs: Array) -> Array:
@@ -54,13 +38,19 @@ def guarded_mean(local: Array) -> float:
     return float(values[ordinary(values)].mean())
 
 
-def mean_distances(sample: Sample, k: int) -> Array:
-    """The mean distance to the neighbour of each rank, over all points but far outliers."""
-    distances = sample.neighbors(k).distances
-    means = distances[ordinary(distances[:, -1])].mean(axis=0)
-    present(untied(np.log(means[-1:] / means[0])))
-    return means
-
-
 def at_most_columns(dimension: float, sample: Sample) -> float:
     return float(min(dimension, sample.columns or np.inf))
+
+
+def outlier_fence(lengths: Array) -> float:
+    """A length that neighbour distances pass only at a stray point or a gap between clusters."""
+    low, high = np.quantile(lengths, [0.1, 0.9], method="lower")
+    return float(high + 6 * (high - low))
+
+
+def affordable(sample: Sample, rows: int) -> tuple[Sample, tuple[Finding, ...]]:
+    """The sample, or a random part of it for a method that cannot take more than `rows`."""
+    if sample.size <= rows:
+        return sample, ()
+    message = f"This method is too slow for {sample.size:,} points, so it used a random {rows:,}."
+    return sample.subset(sample.draw(rows)), (Finding("subsample", message),)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.estimators.projective._spectrum import floored
+from intdim.estimators.shared.spectrum import floored
 from intdim.findings import Finding
 from intdim.neighbors.sample import Sample
 

@@ -11,10 +11,10 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.data.convert import as_dataset
 from intdim.data.dataset import Dataset
-from intdim.data.selection import listed, positions
+from intdim.data.selection import kept_positions, positions
 from intdim.data.source import Shard, Source, as_source
 from intdim.data.values import narrowest
-from intdim.findings import InputError, require_extra
+from intdim.findings import InputError, listed, require_extra
 from intdim.readers import hdf5, read
 from intdim.readers._arrays import choose
 
@@ -93,10 +93,7 @@ def with_columns(dataset: Dataset | None, columns: Any, exclude: Any) -> Dataset
     if dataset is None or columns is exclude is None:
         return dataset
     names = [str(index) for index in range(dataset.values.shape[1])]
-    chosen = range(len(names)) if columns is None else positions(columns, names)
-    unwanted = set(positions(exclude, names))
-    if not (kept := [index for index in chosen if index not in unwanted]):
-        raise InputError("No columns are left; check --columns and --exclude.")
+    kept = kept_positions(columns, exclude, names)
     return replace(dataset, values=replace(dataset.values, kept=kept))
 
 
@@ -119,7 +116,7 @@ def _open_hdf5(path: Path, key: str | None) -> Dataset | None:
             return None
         hdf5.require_written(array)
         shard = _Hdf5Shard(len(array), array.shape[1], array.dtype, path, name)
-        return Dataset(Source((shard,)), findings=hdf5.metric_finding(file))
+        return Dataset(Source((shard,)), metric=hdf5.named_metric(file))
 
 
 @dataclass(frozen=True, eq=False)
