@@ -18,8 +18,8 @@ _LOAD = {
 }
 
 
-def _queries(X):
-    return X[:500] + np.float32(0.01) * X.std()
+def _held_out(X):
+    return X[500:], X[:500]
 
 
 def _by_groups(X):
@@ -27,7 +27,8 @@ def _by_groups(X):
 
 
 def _at_queries(X):
-    return import_module("intdim").estimate_local(X, queries=_queries(X))
+    points, queries = _held_out(X)
+    return import_module("intdim").estimate_local(points, queries=queries)
 
 
 def _report(X):
@@ -74,7 +75,7 @@ JOBS = {
     "estimate, 10 groups": Job(_by_groups),
     "estimate by mle, with its interval": Job(lambda X: str(call("intdim.estimate", "mle")(X))),
     "estimate_local": Job(call("intdim.estimate_local"), searches(100)),
-    "estimate_local, 500 queries": Job(_at_queries, searches(100, queries=_queries)),
+    "estimate_local, 500 queries": Job(_at_queries, searches(100, split=_held_out)),
     "estimate_local from lists": Job(_from_lists, given=on_points(_lists)),
     "profile": Job(call("intdim.profile")),
     "compare": Job(call("intdim.compare", ["auto", "mle", "twonn"])),

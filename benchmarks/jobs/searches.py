@@ -52,7 +52,5 @@ SEARCHES = {
 }
 
 
-def searches(k, metric="euclidean", names=SEARCHES, queries=lambda X: None):
-    return {
-        name: lambda X, search=SEARCHES[name]: search(X, queries(X), k, metric) for name in names
-    }
+def searches(k, metric="euclidean", names=SEARCHES, split=lambda X: (X, None)):
+    return {name: lambda X, search=SEARCHES[name]: search(*split(X), k, metric) for name in names}

@@ -78,7 +78,7 @@ def check_stream(
     sought, places = np.empty(0, np.uint64), np.empty(0, np.intp)
     if rows is None:
         assert queries is not None
-        queries, centre_of_row = check_queries(data, queries, metric, settings.drop_missing)
+        queries, centre_of_row = check_queries(data, queries, settings)
         asked, findings = np.asarray(queries), queries.findings
         if settings.standardize:
             asked = source.layout._replace(kept=None).readable(asked)

@@ -251,3 +251,13 @@ def test_a_file_is_searched_in_the_metric_that_it_names(tmp_path, options):
         expected = intdim.estimate(points, "mle", metric=used, **options)
         assert result.dimension == pytest.approx(expected.dimension)
         assert [finding.code for finding in result.findings] == ["file_metric"] * (given is None)
+
+
+@pytest.mark.parametrize("late", [{}, {"n": 1.5}, {"extra": 2.0}, {"day": "unknown"}])
+def test_the_last_of_many_json_records_counts(tmp_path, late):
+    rng = np.random.default_rng(0)
+    records = [{"x": x, "n": int(7 * x), "day": "2020-01-02"} for x in rng.random(50_000).tolist()]
+    records[-1] |= late
+    (tmp_path / "x.jsonl").write_text("\n".join(map(json.dumps, records)))
+    expected = [value for name, value in records[-1].items() if name != "day"]
+    assert np.asarray(intdim.read(tmp_path / "x.jsonl"))[-1].tolist() == expected

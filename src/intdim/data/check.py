@@ -10,6 +10,7 @@ from intdim.data.dataset import Dataset
 from intdim.data.metrics import Placed, place, place_matrix, settle_metric
 from intdim.data.points import Points, frozen, is_sparse
 from intdim.data.precomputed import looks_like_distances
+from intdim.data.ranges import column_ranges, finite_rows
 from intdim.data.sparse import in_one_form, standardized_entries
 from intdim.findings import Finding, InputError, counted, require_integer
 from intdim.settings import Settings
@@ -49,8 +50,10 @@ def check(
     if not kept.all():
         clock = np.flatnonzero(kept) if clock is None else clock[kept]
     points = replace(placed.points, rows=np.flatnonzero(is_first), window=window, clock=clock)
-    point_of_row = (np.cumsum(is_first) - 1)[first]
-    counts = np.bincount(point_of_row).astype(np.int32)
+    point_of_row, counts = points.rows, None
+    if len(points) < len(first):
+        point_of_row = (np.cumsum(is_first, dtype=np.int32) - 1)[first]
+        counts = np.bincount(point_of_row).astype(np.int32)
     findings = dataset.findings + placed.findings + copies_finding(len(first), len(points))
     if queries is None or placed.queries is None:
         return Checked(points, counts, None, _spread(point_of_row, kept), findings)
@@ -58,13 +61,11 @@ def check(
     return Checked(points, counts, placed.queries, centre_of_row, findings + queries.findings)
 
 
-def check_queries(
-    dataset: Dataset, queries: Dataset, metric: Any, drop: bool
-) -> tuple[Dataset, Array]:
+def check_queries(dataset: Dataset, queries: Dataset, settings: Settings) -> tuple[Dataset, Array]:
     """For a set that is checked apart: the complete queries, and each row's number among them."""
-    queries, kept = _complete_rows(queries, "queries", drop)
-    _require_same_columns(dataset, queries, metric)
-    column_ranges(queries, "queries")
+    queries, kept = _complete_rows(queries, "queries", settings.drop_missing)
+    _require_same_columns(dataset, queries, settings.metric)
+    column_ranges(queries, "queries", settings.runtime)
     return queries, _spread(np.arange(kept.sum()), kept)
 
 
@@ -89,9 +90,9 @@ def _place_points(
     dataset: Dataset, queries: Dataset | None, metric: Any, settings: Settings
 ) -> Placed:
     tables = in_one_form([d.values for d in (dataset, queries) if d is not None])
-    low, high = column_ranges(replace(dataset, values=tables[0]), "data")
+    low, high = column_ranges(replace(dataset, values=tables[0]), "data", settings.runtime)
     if queries is not None:
-        column_ranges(replace(queries, values=tables[1]), "queries")
+        column_ranges(replace(queries, values=tables[1]), "queries", settings.runtime)
     findings = () if callable(metric) else looks_like_distances(tables[0])
     if settings.standardize:
         if not is_sparse(tables[0]):
@@ -103,7 +104,7 @@ def _place_points(
             )
         else:
             tables = standardized_entries(tables)
-        low, high = column_ranges(Dataset(tables[0]), "data")
+        low, high = column_ranges(Dataset(tables[0]), "data", settings.runtime)
     placed = place(tables, low, high, metric, settings)
     return replace(placed, findings=findings + placed.findings)
 
@@ -111,21 +112,13 @@ def _place_points(
 def _complete_rows(dataset: Dataset, role: str, drop: bool) -> tuple[Dataset, Array]:
     values = dataset.values
     _require_table(values, role)
-    kept = _finite_rows(values) if drop else np.ones(values.shape[0], bool)
+    kept = finite_rows(values) if drop else np.ones(values.shape[0], bool)
     if kept.all():
         return dataset, kept
     values = frozen(values[kept])
     _require_table(values, role)
     findings = dataset.findings + missing_finding(int(np.count_nonzero(~kept)))
     return replace(dataset, values=values, findings=findings), kept
-
-
-def _finite_rows(values: Any) -> Array:
-    if not is_sparse(values):
-        return np.isfinite(values).all(axis=1)
-    finite, entries = np.ones(values.shape[0], bool), np.flatnonzero(~np.isfinite(values.data))
-    finite[np.searchsorted(values.indptr, entries, side="right") - 1] = False
-    return finite
 
 
 def _spread(numbers: Array, kept: Array) -> Array:
@@ -145,29 +138,6 @@ def _require_table(values: Any, role: str) -> None:
             f"There are no values in the {role} (shape {values.shape}); "
             "an estimate needs at least 3 distinct rows and one column."
         )
-
-
-def column_ranges(dataset: Dataset, role: str, first_row: int = 0) -> tuple[Array, Array]:
-    """Each column's bounds, or one pair for a sparse table. Refuses missing values."""
-    values = dataset.values
-    if is_sparse(values):
-        extremes = np.array([[values.data.min(initial=0)], [values.data.max(initial=0)]], float)
-    else:
-        # NumPy reduces short rows slowly, so fold many rows into one first.
-        fold = max(1, min(1024 // values.shape[1], len(values)))
-        folded = values[: len(values) // fold * fold].reshape(-1, fold * values.shape[1])
-        ends = [folded.min(axis=0), folded.max(axis=0), values[-fold:].ravel()]
-        extremes = np.concatenate(ends).reshape(-1, values.shape[1]).astype(np.float64)
-    if not np.isfinite(extremes).all():
-        row = int(np.argmin(_finite_rows(values)))
-        cells = values[[row]].toarray()[0] if is_sparse(values) else values[row]
-        column = int(np.argmin(np.isfinite(cells)))
-        raise InputError(
-            f"Row {first_row + row}, {dataset.column_name(column)} of the {role} is "
-            f"{cells[column]} (counting from 0). "
-            "Leave such rows out with drop_missing=True (--drop-missing)."
-        )
-    return extremes.min(axis=0), extremes.max(axis=0)
 
 
 def _require_same_columns(dataset: Dataset, queries: Dataset, metric: Any) -> None:

@@ -10,7 +10,7 @@ from intdim.data.sparse import with_entries
 from intdim.kernels import kernel
 from intdim.runtime import Runtime, spans
 
-_CELLS_PER_TASK = 1 << 22
+_CELLS_PER_TASK = 1 << 20
 
 
 def first_occurrences(values: Any, divisor: Array, runtime: Runtime) -> Array:
@@ -19,7 +19,13 @@ def first_occurrences(values: Any, divisor: Array, runtime: Runtime) -> Array:
     first, size = np.arange(len(divisor)), _rows_per_task(values)
     ordered = np.sort(hashes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    pending = np.flatnonzero(np.isin(hashes, repeated)) if len(repeated) else first[:0]
+    if not len(repeated):
+        return first
+    # A table of the repeated hashes' last bits lets few other rows through, and they do no harm.
+    marked = np.zeros(1 << min(len(repeated).bit_length() + 8, 27), bool)
+    mask = np.uint64(len(marked) - 1)
+    marked[(repeated & mask).view(np.int64)] = True
+    pending = np.flatnonzero(marked[(hashes & mask).view(np.int64)])
     while len(pending):  # more than once only when different rows share a hash
         _, leaders, group = np.unique(hashes[pending], return_index=True, return_inverse=True)
         first[pending] = pending[leaders][group]
@@ -71,8 +77,12 @@ def _divided(values: Any, divisor: Array, rows: Array) -> Any:
 def _hash_rows(values: Array, divisor: Array, hashes: Array) -> None:
     for row in range(values.shape[0]):
         total = np.uint64(0)
-        for column in range(values.shape[1]):
-            total += _hash_cell(values[row, column] / divisor[row], column)
+        if divisor[row] == 1:  # dividing would take longer than all the rest
+            for column in range(values.shape[1]):
+                total += _hash_cell(np.float64(values[row, column]), column)
+        else:
+            for column in range(values.shape[1]):
+                total += _hash_cell(values[row, column] / divisor[row], column)
         hashes[row] = total
 
 

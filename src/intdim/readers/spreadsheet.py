@@ -1,12 +1,15 @@
 """Excel and OpenDocument sheets; `key` names the sheet."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from intdim.data.tables import Table
+import numpy as np
+
+from intdim.data.tables import Column, Table
 from intdim.findings import require_extra
 from intdim.readers._arrays import choose
-from intdim.readers._layout import find_layout, table_of
+from intdim.readers._layout import find_layout, table_of, without_totals
 from intdim.readers._options import Options
 
 
@@ -15,9 +18,22 @@ def load(path: Path, options: Options) -> Table:
         sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
         shapes = {name: (sheet.height, sheet.width) for name, sheet in sheets.items()}
         cells = sheets[choose(shapes, options.key)].to_python(skip_empty_area=True)
-    rows = [[_as_text(cell) for cell in row] for row in cells]
-    layout = find_layout(rows[:200], options.header)
-    return table_of(enumerate(rows[layout.start :], layout.start + 1), layout, options.decimal)
+    layout = find_layout([_texts(row) for row in cells[:200]], options.header)
+    columns = list(zip(*cells[layout.start :], strict=True))
+    numeric = [set(map(type, column)) == {float} for column in columns]
+    # Two columns with a number in every row leave no room for blank rows, notes or more headers.
+    if sum(numeric) < 2:
+        rows = enumerate(map(_texts, cells[layout.start :]), layout.start + 1)
+        return table_of(rows, layout, options.decimal)
+    arrays = (
+        np.array(column) if is_numeric else np.array(_texts(column), object)
+        for column, is_numeric in zip(columns, numeric, strict=True)
+    )
+    return without_totals(Table(list(map(Column, layout.headings, arrays)), options.decimal))
+
+
+def _texts(cells: Iterable[Any]) -> list[str]:
+    return [_as_text(cell) for cell in cells]
 
 
 def _as_text(cell: Any) -> str:

@@ -183,7 +183,7 @@ def test_noise_models_with_noise_without_it_and_with_nothing_else(name):
     pure, padded = (intdim.estimate(x, name) for x in (noise, np.c_[noisy, np.zeros(500)]))
     assert pure.dimension == 20 and codes(pure) == {"no_structure"}
     assert padded.dimension == 3 and not padded.findings
-    assert dimension(np.c_[noisy, noisy.sum(axis=1), np.ones((500, 30))], name) == 3
+    assert dimension(np.c_[noisy - noisy.mean(axis=1)[:, None], np.ones((500, 30))], name) == 3
     assert codes(intdim.estimate(np.c_[noisy, noisy], name)) == {"no_noise"}
 
 

@@ -13,7 +13,7 @@ from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.near_copies import SCREEN_DEPTH
 from intdim.neighbors.sample import Sample
 
-_MOST_PAIRS = 15_000_000
+_MOST_PAIRS = 4_000_000
 _PILOT_ROWS = 300
 
 
@@ -27,12 +27,12 @@ class Pairs:
     weight: float = 1.0
 
 
-def close_pairs(sample: Sample, radius: float) -> Iterator[Pairs]:
+def close_pairs(sample: Sample, radius: float, thin: bool = True) -> Iterator[Pairs]:
     """Batches that hold each pair nearer than `radius` once.
 
     A pair is missing from the search already made only if both points' lists end inside the
-    radius, so only those points are searched again. If they alone make over 15 million pairs, as
-    in a tight cluster, a random share of them stands for the rest.
+    radius, so only those points are searched again. If they alone make over 4 million pairs, as
+    in a tight cluster, a random share of them stands for the rest, if `thin`.
     """
     lists, everyone = _lists(sample), np.arange(len(sample))
     crowded = lists.distances[:, -1] < radius
@@ -41,7 +41,7 @@ def close_pairs(sample: Sample, radius: float) -> Iterator[Pairs]:
     yield Pairs(first[once], second[once], lengths[once])
 
     rows, weight = np.flatnonzero(crowded), 1.0
-    if (possible := len(rows) * (len(rows) - 1) / 2) > _MOST_PAIRS:
+    if (possible := len(rows) * (len(rows) - 1) / 2) > _MOST_PAIRS and thin:
         shuffled = sample.rng().permutation(rows)
         pilot = sample.distances(shuffled[:_PILOT_ROWS], shuffled[-_PILOT_ROWS:])
         excess = max(possible * np.mean(pilot < radius) / _MOST_PAIRS, 1)

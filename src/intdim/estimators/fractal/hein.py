@@ -4,6 +4,7 @@ from intdim.arrays import Array
 from intdim.estimators.fractal._pairs import close_pairs, crowding, spacing
 from intdim.estimators.registry import Fit, register
 from intdim.estimators.shared.lines import slope
+from intdim.kernels import kernel
 from intdim.neighbors.sample import Sample
 
 _SPLITS = np.arange(1, 6)
@@ -51,18 +52,41 @@ def convergence_slopes(sample: Sample, bandwidth: float, candidates: Array) -> A
     n = len(sample)
     sizes = n // _SPLITS
     widths = bandwidth * (n * np.log(sizes) / (sizes * np.log(n))) ** (1 / candidates[:, None])
-    places, sums = sample.rng().permutation(n), np.zeros_like(widths)
+    groups = (sample.rng().permutation(n)[:, None] % _SPLITS).astype(np.uint8)
+    shares = np.zeros((len(_SPLITS), _SPLITS[-1], _SPLITS[-1]))
+    for column, count in enumerate(_SPLITS):
+        members = np.bincount(groups[:, column])
+        possible = np.outer(members, members) - np.diag(members * (members + 1) / 2)
+        shares[column, :count, :count] = 1 / possible / (count * (count + 1) / 2)
+    moments = np.zeros((2, *widths.shape))
     for pairs in close_pairs(sample, widths.max()):
-        order = np.argsort(pairs.lengths)
-        lengths = pairs.lengths[order]
-        first, second = places[pairs.first[order]], places[pairs.second[order]]
-        for column, groups in enumerate(_SPLITS):
-            members = np.bincount(places % groups)
-            possible = np.outer(members, members) - np.diag(members * (members + 1) / 2)
-            shares = pairs.weight / possible[first % groups, second % groups]
-            shares /= groups * (groups + 1) / 2
-            # Running sums give the kernel's total at every bandwidth at once.
-            inside = np.searchsorted(lengths, widths[:, column])
-            count, squares = (np.r_[0, np.cumsum(v)][inside] for v in (shares, shares * lengths**2))
-            sums[:, column] += count - squares / widths[:, column] ** 2
+        ends = pairs.first.astype(np.int64), pairs.second.astype(np.int64)
+        _tally(*ends, pairs.lengths, groups, pairs.weight * shares, widths, moments)
+    count, squares = np.cumsum(moments[:, ::-1], axis=1)[:, ::-1]
+    sums = count - squares / widths**2
     return slope(np.log(widths), np.log(sums), 1 / _SPLITS) - candidates
+
+
+@kernel
+def _tally(
+    first: Array,
+    second: Array,
+    lengths: Array,
+    groups: Array,
+    shares: Array,
+    widths: Array,
+    moments: Array,
+) -> None:
+    """Add each pair's share, and that times its squared length, to the narrowest width that holds
+    it. Widths fall as the candidate rises, and rise with the number of groups."""
+    for pair in range(len(lengths)):
+        length, holding = lengths[pair], 0
+        for split in range(len(shares)):
+            if length < widths[-1, split]:
+                holding = len(widths)
+            while holding < len(widths) and length < widths[holding, split]:
+                holding += 1
+            if holding:
+                share = shares[split, groups[first[pair], split], groups[second[pair], split]]
+                moments[0, holding - 1, split] += share
+                moments[1, holding - 1, split] += share * length * length

@@ -15,7 +15,6 @@ _LONE_SHARE = 0.1
     citation="Kegl (2002), Intrinsic dimension estimation using packing numbers, NIPS",
     needs="distances",
     least_rows=10,
-    # At most half the points have over k neighbours in reach, so `close_pairs` never thins them.
     most_rows=10_000,
 )
 def packing(
@@ -61,7 +60,7 @@ def conflicts(sample: Sample, radii: Array) -> list[tuple[Array, Array]]:
     """For each radius, every point's nearer neighbours as CSR starts and indices."""
     from scipy.sparse import csr_array
 
-    batches = [(p.first, p.second, p.lengths) for p in close_pairs(sample, radii.max())]
+    batches = [(p.first, p.second, p.lengths) for p in close_pairs(sample, radii.max(), thin=False)]
     first, second, lengths = map(np.concatenate, zip(*batches, strict=True))
     graphs = []
     for near in (lengths < radius for radius in radii):

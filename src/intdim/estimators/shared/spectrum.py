@@ -10,7 +10,7 @@ from intdim.data.points import Points, require_room
 from intdim.estimators.shared.flatness import far_rows
 from intdim.estimators.shared.guards import affordable
 from intdim.findings import Finding
-from intdim.neighbors.offsets import neighbor_offsets
+from intdim.kernels import inner_kernel, kernel
 from intdim.neighbors.sample import Sample
 from intdim.runtime import spans
 
@@ -45,13 +45,13 @@ def spectrum_of(sample: Sample, axes: int = 0, least: float = 0.0) -> Spectrum:
     """The covariance's eigenvalues (divisor n), and up to `axes` eigenvectors.
 
     A caller that has no use for variances below `least` times the largest gets no axes for them,
-    and lets float32 data be multiplied as it is, in half the time.
+    and lets float32 data be multiplied in float32, in half the time.
     """
     findings: tuple[Finding, ...] = ()
     if min(sample.size, sample.reference.columns) > _LARGEST_MATRIX:
         sample, findings = affordable(sample, _LARGEST_MATRIX)
     rows, columns = sample.size, sample.reference.columns
-    narrow = least >= _LEAST_IN_FLOAT32 and _suits_float32(sample.reference)
+    narrow = least >= _LEAST_IN_FLOAT32 and sample.reference.values.dtype == np.float32
     products, squares = _scatter(sample, narrow) if rows > columns else _row_products(sample)
     findings += far_rows(squares)
     constant = int(np.count_nonzero(np.diag(products) == 0)) if rows > columns else 0
@@ -74,7 +74,10 @@ def principal_scores(sample: Sample, axes: Array | None) -> Array:
     points, origin, axes = sample.reference, _origin(sample.reference), np.ascontiguousarray(axes)
 
     def project(span: slice) -> Array:
-        return np.concatenate([block @ axes for block in _row_blocks(points, origin, span)])
+        blocks = spans(span.stop - span.start, _block_rows(points.columns))
+        return np.concatenate(
+            [(points.take(span).take(b).coordinates() - origin) @ axes for b in blocks]
+        )
 
     tasks = spans(len(points), max(256, _WORK_PER_TASK // axes.size))
     scores = np.concatenate(sample.runtime.map(project, tasks, "Projecting"))
@@ -90,21 +93,52 @@ def floored(values: Array, size: int) -> Array:
 def _scatter(sample: Sample, narrow: bool) -> tuple[Array, Array]:
     """The columns' centred products, and each row's squared distance from the middle."""
     points, origin = sample.reference, _origin(sample.reference)
-    squares = np.empty(len(points))
+    squares, size, columns = np.empty(len(points)), _block_rows(points.columns), points.columns
+    width = columns if columns < 32 else -(-columns // 16) * 16  # BLAS is faster on whole vectors
 
     def accumulate(span: slice) -> Array:
         # The last row holds the column sums.
-        total, start = np.zeros((points.columns + 1, points.columns)), span.start
-        for block in (_float32_blocks if narrow else _row_blocks)(points, origin, span):
-            total[:-1] += block.T @ block
-            total[-1] += np.ones(len(block), block.dtype) @ block
-            squares[start : start + len(block)] = np.vecdot(block, block)
-            start += len(block)
+        total, numbers, out = np.zeros((columns + 1, columns)), points.rows[span], squares[span]
+        room = np.zeros((min(size, len(numbers)), width), np.float32 if narrow else float)
+        for part in spans(len(numbers), size):
+            source = points.values, numbers[part], points.scale
+            if points.sparse:
+                dense = Points.of(points.take(span).take(part).coordinates())
+                source = dense.values, dense.rows, dense.scale
+            block = room[: len(source[1])]
+            _centre(*source, origin, block, total[-1], out[part])
+            total[:-1] += (block.T @ block)[:columns, :columns]
         return total
 
     total = _summed(sample, accumulate, len(points), points.columns)
-    products = total[:-1] - np.outer(total[-1], total[-1] / len(points))
-    return products * (points.scale[0] ** 2 if narrow else 1), squares
+    return total[:-1] - np.outer(total[-1], total[-1] / len(points)), squares
+
+
+@kernel
+def _centre(
+    values: Array,
+    rows: Array,
+    scale: Array,
+    origin: Array,
+    block: Array,
+    sums: Array,
+    squares: Array,
+) -> None:
+    """Fill `block` with offsets from the origin, and take their sums and squared lengths."""
+    for i in range(len(rows)):
+        source, factor, target = values[rows[i]], scale[rows[i]], block[i]
+        for column in range(len(origin)):
+            target[column] = source[column] * factor - origin[column]
+            sums[column] += target[column]
+        squares[i] = _squared_length(target)
+
+
+@inner_kernel
+def _squared_length(offset: Array) -> float:
+    total = offset[0] - offset[0]  # zero, in the type of the entries
+    for column in range(len(offset)):
+        total += offset[column] * offset[column]
+    return total
 
 
 def _row_products(sample: Sample) -> tuple[Array, Array]:
@@ -129,39 +163,15 @@ def _summed(sample: Sample, accumulate: Callable[[slice], Array], length: int, s
     return total
 
 
-def _origin(points: Points) -> Points:
+def _origin(points: Points) -> Array:
     """A place among the points, so that a large offset costs the products no digits."""
     few = points.take(slice(None, None, len(points) // 16 + 1)).coordinates()
-    return Points.of(np.sort(few, axis=0)[None, len(few) // 2])
-
-
-def _row_blocks(points: Points, origin: Points, span: slice) -> Iterator[Array]:
-    numbers = np.arange(span.start, span.stop)
-    for block in spans(len(numbers), _block_rows(points.columns)):
-        if points.sparse:
-            yield points.take(numbers[block]).coordinates() - origin.values
-        else:
-            yield neighbor_offsets(points, origin, numbers[None, block].astype(np.int32))[0]
-
-
-def _suits_float32(points: Points) -> bool:
-    """Whether the rows share one scale, and their squares stay in range without it."""
-    plain = points.metric == "euclidean" and not points.sparse
-    return plain and points.values.dtype == np.float32 and 1e-12 < points.unit < 1e12
-
-
-def _float32_blocks(points: Points, origin: Points, span: slice) -> Iterator[Array]:
-    """Offsets in the caller's units."""
-    rows, middle = points.rows[span], (origin.values / points.scale[0]).astype(np.float32)
-    for part in spans(len(rows), _block_rows(points.columns)):
-        block = points.values.take(rows[part], axis=0)
-        block -= middle
-        yield block
+    return np.sort(few, axis=0)[len(few) // 2]
 
 
 def _block_rows(columns: int) -> int:
     """Enough to keep the products efficient, within 32 MB."""
-    return max(min(1024, (1 << 22) // columns), _CELLS_PER_BLOCK // columns, 1)
+    return max(min(2048, (1 << 22) // columns), _CELLS_PER_BLOCK // columns, 1)
 
 
 def _column_blocks(points: Points, span: slice) -> Iterator[Array]:

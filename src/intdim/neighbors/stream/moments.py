@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.check import column_ranges
-from intdim.data.dataset import Dataset
 from intdim.data.source import Source
 from intdim.neighbors.stream.survey import Reading
 from intdim.neighbors.stream.sweep import swept
@@ -42,7 +40,7 @@ class _Measuring:
         first, values = prepared
         if not len(values):
             return _Moments(0, np.zeros(values.shape[1]), np.zeros(values.shape[1]))
-        low, high = column_ranges(Dataset(values, self.reading.names), "data", first)
+        low, high = self.reading.ranges(values, first)
         extent = np.where(high > low, high - low, 1)
         scaled = (values - low) / extent
         scatter = scaled.std(axis=0) * extent * np.sqrt(len(values))

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.check import column_ranges
 from intdim.data.copies import identities
 from intdim.data.dataset import Dataset
 from intdim.data.points import frozen
+from intdim.data.ranges import column_ranges
 from intdim.data.source import Layout
 from intdim.findings import InputError
 from intdim.settings import Settings
@@ -36,6 +36,9 @@ class Reading:
         if self.settings.drop_missing and not (kept := np.isfinite(values).all(axis=1)).all():
             return frozen(values[kept]), rows[kept]
         return values, rows
+
+    def ranges(self, values: Array, first: int) -> tuple[Array, Array]:
+        return column_ranges(Dataset(values, self.names), "data", self.settings.runtime, first)
 
     def identities(self, values: Array) -> Array:
         return identities(values, self.settings.metric == "cosine", self.settings.runtime)
@@ -73,7 +76,7 @@ class Surveying:
         values, rows = self.reading.complete(first, stored)
         if not len(values):
             return values, rows, np.array(np.inf), np.array(-np.inf)
-        low, high = column_ranges(Dataset(values, self.reading.names), "data", first)
+        low, high = self.reading.ranges(values, first)
         if self.reading.settings.metric == "cosine" and not (used := values.any(axis=1)).all():
             raise InputError(
                 f"Row {rows[np.argmin(used)]} is all zeros, so it has no direction for the "
