@@ -22,6 +22,12 @@ def noise(best: View, judged: list[View]) -> tuple[Finding, ...]:
         return ()
     peak = int(np.argmax([dimension for _, dimension, _ in rows[:4]]))
     clear = [scale for scale, dimension, _ in rows[peak:] if dimension <= 1.2 * best.dimension]
+    if best.discounted and not clear:
+        message = (
+            f"The nearest neighbours read about {best.rough:.1f} dimensions. The estimate takes "
+            "the excess for noise, but no scale or tangent space confirms it; rely on the interval."
+        )
+        return (Finding("noise_or_dimension", message, doubt=True),)
     message = (
         f"Noise blurs the data below a distance of about {(clear or [rows[-1][0]])[0]:.2g}; "
         "the estimate is for the shape above that scale."

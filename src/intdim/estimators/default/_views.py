@@ -26,6 +26,8 @@ class View:
     dimension: float
     rough: float
     posterior: Posterior
+    #: Whether the estimate is well below `rough`, with no tangent space to bear that out.
+    discounted: bool
 
 
 def judge(sample: Sample, probes: Probes) -> View:
@@ -38,12 +40,12 @@ def judge(sample: Sample, probes: Probes) -> View:
     low, high = by_distances(0.9)
     if not low <= dimension <= high:
         posterior = posterior.with_doubt(0.1, by_distances.dimension, 0.08)
-    if posterior.integer is None and rough > 1.25 * dimension:
-        # With no tangent gap to bear it out, what was taken for noise may be dimensions.
+    if discounted := posterior.integer is None and rough > 1.25 * dimension:
+        # What was taken for noise may be dimensions.
         posterior = posterior.with_doubt(0.12, rough, 0.12)
     doubt = _BASE_DOUBT + float(np.clip(0.2 * (posterior.novelty - 1), 0, 0.3))
     posterior = posterior.with_doubt(doubt, np.sqrt(dimension * rough), 0.2)
-    return View(sample, probes, dimension, rough, posterior)
+    return View(sample, probes, dimension, rough, posterior, discounted)
 
 
 def views(sample: Sample, probes: Probes) -> list[View]:

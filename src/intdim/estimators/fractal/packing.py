@@ -3,12 +3,13 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.estimators.fractal._pairs import close_pairs, crowding, median_radii
 from intdim.estimators.registry import Fit, register
+from intdim.estimators.shared.guards import neighbor_reading
 from intdim.findings import Finding, require_between
 from intdim.kernels import kernel
 from intdim.neighbors.sample import Sample
 
 _ROUNDS_PER_STEP, _MOST_VISITS = 20, 5_000_000
-_LONE_SHARE = 0.1
+_LONE_SHARE, _FAR_LOW = 0.1, 0.8
 
 
 @register(
@@ -49,8 +50,17 @@ def packing(
             "grow and the estimate is far too low; the density is uneven, or the dimension high."
         )
         findings.append(Finding("sparse_packing", message, doubt=True))
+    dimension = growth / np.log(radii[1] / radii[0])
+    if not findings and dimension < _FAR_LOW * (
+        reading := neighbor_reading(sample.neighbors(k).distances)
+    ):
+        message = (
+            f"Neighbour distances suggest about {reading:.1f} dimensions: the sample is too sparse "
+            "to fill the finer packing, so take the estimate as a lower bound."
+        )
+        findings.append(Finding("lower_bound", message, doubt=True))
     return Fit(
-        growth / np.log(radii[1] / radii[0]),
+        dimension,
         details={"radii": radii * sample.unit, "packing_numbers": numbers},
         findings=tuple(findings),
     )

@@ -4,6 +4,7 @@ import numpy as np
 
 from intdim.estimators.registry import Fit, register
 from intdim.estimators.shared.cubes import beyond_table, on_cubes
+from intdim.estimators.shared.guards import neighbor_reading
 from intdim.findings import Finding, require_choice
 from intdim.neighbors.graphs import neighbor_graph, spanning_tree
 from intdim.neighbors.near_copies import SCREEN_DEPTH
@@ -14,6 +15,8 @@ TABLE = Path(__file__).with_name("brito_cubes.json")
 # Deviations are tabulated well up to this size, and fall as 1 / sqrt(n) past it.
 _DEVIATIONS_KNOWN_TO = 1000
 _IMPLAUSIBLE = 5.0
+# On cubes and spheres, the estimate over what neighbour distances read stays between these.
+_LEAST_RATIO, _MOST_RATIO = 0.65, 1.8
 
 
 def reach(sample: Sample) -> float:
@@ -71,6 +74,7 @@ def brito(sample: Sample, *, statistic: str = "mst") -> Fit:
     posterior = np.exp(logs - np.logaddexp.reduce(logs))
     mean = float(candidates @ posterior)
 
+    reading = neighbor_reading(sample.neighbors(min(SCREEN_DEPTH, sample.deepest)).distances)
     findings: tuple[Finding, ...] = ()
     if value > means[-1]:
         findings = (beyond_table(candidates[-1]),)
@@ -86,5 +90,11 @@ def brito(sample: Sample, *, statistic: str = "mst") -> Fit:
             f"of {spread:.0f} dimensions, and the flat prior pulls its mean up."
         )
         findings = (Finding("wide_posterior", message, doubt=True),)
+    elif not _LEAST_RATIO < mean / reading < _MOST_RATIO:
+        message = (
+            f"Neighbour distances suggest about {reading:.0f} dimensions. This statistic measures "
+            "hubs, which an uneven density or a closed shape changes; use the default method."
+        )
+        findings = (Finding("poor_fit", message, doubt=True),)
     details = {"statistic": value, "dimensions": candidates, "posterior": posterior, "mean": mean}
     return Fit(float(round(mean)), details=details, findings=findings)

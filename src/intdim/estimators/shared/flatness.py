@@ -48,10 +48,14 @@ def not_flat(sample: Sample, variances: Array, count: float) -> tuple[Finding, .
     # Thin directions do not show at this scale, even on a flat set.
     kept = variances[: max(round(count), 1)]
     visible = kept.sum() ** 2 / np.sum(kept**2)
-    if count > 1.5 and 0 < close_up < 0.82 / (1 / visible + _EDGE_BIAS):
+    bends = count > 1.5 and close_up < 0.82 / (1 / visible + _EDGE_BIAS)
+    # But where most of the count is that thin, it is far more often curvature than dimension.
+    is_thin = count > 5 and close_up < 0.6 / (1 / count + _EDGE_BIAS)
+    if close_up > 0 and (bends or is_thin):
         message = (
-            f"The data is curved or clustered: neighbours suggest about {close_up:.1f} dimensions, "
-            "so this count of straight directions is only an upper bound. Use the default method."
+            f"The data is curved, clustered or thin: neighbours suggest about {close_up:.1f} "
+            "dimensions, so this count of straight directions is only an upper bound. "
+            "Use the default method."
         )
         return (Finding("not_flat", message, doubt=True),)
     # Chance gaps break a curve apart too.

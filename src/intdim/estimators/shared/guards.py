@@ -54,3 +54,10 @@ def affordable(sample: Sample, rows: int) -> tuple[Sample, tuple[Finding, ...]]:
         return sample, ()
     message = f"This method is too slow for {sample.size:,} points, so it used a random {rows:,}."
     return sample.subset(sample.draw(rows)), (Finding("subsample", message),)
+
+
+def neighbor_reading(distances: Array) -> float:
+    """The dimension that plain growth gives: the median Hill estimate, to check others by."""
+    return float(
+        (distances.shape[1] - 1) / np.median(np.log(distances[:, -1:] / distances).sum(axis=1))
+    )
