@@ -1,5 +1,7 @@
 """Ordinary inputs that break other tools, through the default call. BASE has dimension 3."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -168,6 +170,14 @@ def test_high_dimensions_lie_in_the_interval(dimension):
         points = rotated(points / np.linalg.norm(points, axis=1, keepdims=True) * radii, 3072)
     interval = intdim.estimate(points).confidence_interval()
     assert interval.low <= dimension <= interval.high
+
+
+@pytest.mark.parametrize(("dimension", "columns"), [(1, 20), (2, 100), (3, 100)])
+def test_noise_longer_than_the_gaps_between_neighbours_is_projected_away(dimension, columns):
+    result = intdim.estimate(cube(dimension, 2500, columns) + 0.03 * normal(2500, columns))
+    assert result.dimension == dimension and codes(result) == {"noise"}
+    blur = float(re.search(r"about ([\d.]+);", result.findings[0].message)[1])
+    assert blur == pytest.approx(0.03 * np.sqrt(2 * columns), rel=0.05)
 
 
 @pytest.mark.parametrize(("rows", "noise"), [(1000, 0.01), (2500, 0.03), (30_000, 0.01)])

@@ -138,6 +138,32 @@ def simulate_layered(seed):
     return Simulated(points, dimension + extra, "layers", embedding.__name__, noise)
 
 
+def simulate_stored(seed):
+    """Simple shapes as files hold them: rounded, faintly noisy, or with a few rows off the set."""
+    rng = np.random.default_rng([2034, seed])
+    n, dimension = int(log_uniform(rng, 50, 4000)), round(log_uniform(rng, 0.9, 12))
+    law = pick(rng, latents.SMOOTH | {latents.gaussian: 18, latents.cube: 9, latents.regular: 0})
+    embedding = flat if rng.random() < 0.7 else pick(rng, EMBEDDINGS)
+    points = embed(rng, law(rng, n, dimension), embedding)
+    if embedding is flat and points.shape[1] == dimension and rng.random() < 0.35:
+        grid = min(spacing(points) * log_uniform(rng, 0.15, 1.6), 0.8)
+        coarse = np.unique(np.round(points / grid), axis=0) * grid
+        points = coarse if len(coarse) >= 40 else points
+    points = np.hstack([points, np.zeros((len(points), int(log_uniform(rng, 1, 40)) - 1))])
+    points = points @ np.linalg.qr(rng.standard_normal((points.shape[1],) * 2))[0]
+    kind, noise = rng.random(), log_uniform(rng, 1e-5, 0.2)
+    deviation = noise * spacing(points) / np.sqrt(2 * points.shape[1])
+    if kind < 0.35:
+        points = points + deviation * rng.standard_normal(points.shape)
+    elif kind < 0.55:
+        points = np.round(points / (deviation * np.sqrt(12))) * deviation * np.sqrt(12)
+    elif kind < 0.7:
+        strays = points[: int(log_uniform(rng, 1, 2 + len(points) / 30))]
+        strays += deviation * rng.standard_normal(strays.shape)
+    noise *= kind < 0.55
+    return Simulated(rng.permutation(points), dimension, law.__name__, embedding.__name__, noise)
+
+
 MIXES = (
     simulate,
     simulate_curved,
@@ -146,6 +172,7 @@ MIXES = (
     simulate_large,
     simulate_textured,
     simulate_layered,
+    simulate_stored,
 )
 
 

@@ -28,11 +28,15 @@ def noise(best: View, judged: list[View]) -> tuple[Finding, ...]:
             "the excess for noise, but no scale or tangent space confirms it; rely on the interval."
         )
         return (Finding("noise_or_dimension", message, doubt=True),)
+    return (blurred_below((clear or [rows[-1][0]])[0]),)
+
+
+def blurred_below(distance: float) -> Finding:
     message = (
-        f"Noise blurs the data below a distance of about {(clear or [rows[-1][0]])[0]:.2g}; "
+        f"Noise blurs the data below a distance of about {distance:.2g}; "
         "the estimate is for the shape above that scale."
     )
-    return (Finding("noise", message),)
+    return Finding("noise", message)
 
 
 def regional_range(probes: Probes, size: int) -> tuple[float, float] | None:

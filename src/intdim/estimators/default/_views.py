@@ -6,6 +6,7 @@ import numpy as np
 
 from intdim.estimators.default._evidence import gather_evidence
 from intdim.estimators.default._features import features
+from intdim.estimators.default._floor import Floor, find_floor, projected
 from intdim.estimators.default._growth import Probes, probe
 from intdim.estimators.default._network import load_weights
 from intdim.estimators.default._posterior import Posterior, infer
@@ -57,6 +58,21 @@ def views(sample: Sample, probes: Probes) -> list[View]:
             part = sample.thinned(round(size))
             judged.append(judge(part, probe(part)))
     return judged
+
+
+def denoised(sample: Sample, best: View) -> tuple[list[View], Floor] | None:
+    """Views without a floor of noise, where noise has hidden the tangents and these do better.
+
+    The network allows for lighter noise more accurately than a projection does.
+    """
+    if best.posterior.integer is not None or best.rough <= 2 * best.dimension:
+        return None
+    if (floor := find_floor(sample)) is None:
+        return None
+    part = projected(sample, floor)
+    judged = views(part, probe(part))
+    is_better = clearest(judged).posterior.integer is not None or best.dimension > floor.signal
+    return (judged, floor) if is_better else None
 
 
 def clearest(judged: list[View]) -> View:

@@ -6,7 +6,7 @@ from intdim.estimators.default import _explanations as explain
 from intdim.estimators.default._cleaning import cleaned
 from intdim.estimators.default._posterior import Posterior
 from intdim.estimators.default._profile import require_rows
-from intdim.estimators.default._views import clearest, views
+from intdim.estimators.default._views import clearest, denoised, views
 from intdim.estimators.registry import Fit, register
 from intdim.neighbors.sample import Sample
 
@@ -30,6 +30,10 @@ def auto(sample: Sample) -> Fit:
     require_rows(sample, "auto")
     judged = views(sample, probes)
     best = clearest(judged)
+    noise = explain.noise(best, judged)
+    if cleared := denoised(sample, best):
+        judged, floor = cleared
+        best, noise = clearest(judged), (explain.blurred_below(floor.blur),)
     posterior = best.posterior
 
     doubts = explain.ties_or_discrete(sample, probes)
@@ -40,7 +44,7 @@ def auto(sample: Sample) -> Fit:
         doubts = (explain.varies_with_scale(*scales),)
         posterior = _including(posterior, scales)
     too_few = explain.lower_bound(best)
-    findings += explain.noise(best, judged) + (doubts + too_few or explain.unfamiliar(best))
+    findings += noise + (doubts + too_few or explain.unfamiliar(best))
 
     most = float(sample.columns or np.inf)
     dimension = min(best.dimension, most)
