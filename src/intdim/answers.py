@@ -11,6 +11,7 @@ from intdim.data.groups import Grouping, split
 from intdim.data.units import dominant_column
 from intdim.findings import Finding, InputError, counted, listed
 from intdim.neighbors.lists import Neighbors
+from intdim.neighbors.stream.sample import StreamedSample
 from intdim.preparation import Prepared, load, load_queries, prepare
 from intdim.results import Estimate, LocalEstimate, Result
 from intdim.settings import Settings
@@ -37,9 +38,12 @@ def answer_all(
     search_first(whole)
     results = {name: _ask(question, whole) for name, question in questions.items()}
     dominant = None if whole.sample.points is None else dominant_column(whole.sample.points)
+    is_streamed = isinstance(whole.sample, StreamedSample)
     del whole  # its search can be large
     if grouping is not None and dominant is not None:
-        results = _with_dominant_column(results, questions, grouping, settings, *dominant)
+        # On a streamed set, a second answer would take several more passes over the disk.
+        asked_again = {} if is_streamed else questions
+        results = _with_dominant_column(results, asked_again, grouping, settings, *dominant)
     if not grouping:
         return results
     outcomes = _ask_groups(questions, grouping, settings, search_first)
@@ -60,7 +64,8 @@ def _with_dominant_column(
     ratio: float,
 ) -> dict[str, AnyResult]:
     """Columns are never rescaled unasked, so say what rescaling would give."""
-    rescaled = prepare(grouping.data, grouping.queries, replace(settings, standardize=True))
+    standardized = replace(settings, standardize=True)
+    rescaled = prepare(grouping.data, grouping.queries, standardized) if questions else None
     cause = (
         f"The spread of {grouping.data.column_name(column)} is {ratio:.2g} times that of the "
         "others together, so distances see little else."
@@ -68,7 +73,7 @@ def _with_dominant_column(
 
     def explained(name: str, result: AnyResult) -> AnyResult:
         remedy = "If the units differ, use standardize=True (--standardize)"
-        if isinstance(result, Estimate | LocalEstimate):
+        if rescaled is not None and isinstance(result, Estimate | LocalEstimate):
             with suppress(InputError):
                 other: Any = questions[name](rescaled)
                 remedy += f", which gives {np.ma.mean(other.dimension):.2f}"

@@ -30,42 +30,27 @@ def spans(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-class _SingleThreadedBlas:
+_BLAS_OWNER = threading.Lock()
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
     """Our own threads fill the cores, and BLAS threads beside them only spin.
 
-    The setting is process-wide, so the first caller in sets it and the last one out restores it.
+    The setting is process-wide, and threadpoolctl lets only the thread that changed it change it
+    back. So one caller owns it at a time, and the calls that overlap with it leave it alone.
     """
-
-    def __init__(self) -> None:
-        self._reset()
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._reset)
-
-    def _reset(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if self._users == 0:
-                self._limits = _libraries("scipy.linalg" in sys.modules).limit(limits=1)
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if self._users == 0:
-                    self._limits.restore_original_limits()
+    with ExitStack() as stack:
+        if _BLAS_OWNER.acquire(blocking=False):
+            stack.callback(_BLAS_OWNER.release)
+            stack.enter_context(_libraries("scipy.linalg" in sys.modules).limit(limits=1))
+        yield
 
 
 @cache
 def _libraries(scipy_loaded: bool) -> ThreadpoolController:
     """Finding them takes milliseconds, so look again only once SciPy has brought its own."""
     return ThreadpoolController().select(user_api="blas")
-
-
-single_threaded_blas = _SingleThreadedBlas()
 
 
 @dataclass(frozen=True)

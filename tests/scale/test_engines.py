@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -75,6 +79,15 @@ def client():
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         yield client
+
+
+def test_the_command_line_reaches_a_scheduler(client, tmp_path):
+    np.save(tmp_path / "x.npy", X)
+    line = f"estimate x.npy -m mle --sample 60 --json --scheduler {client.scheduler.address}"
+    command = [sys.executable, "-m", "intdim", *line.split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    expected = intdim.estimate(X, "mle", sample=60).dimension
+    assert json.loads(done.stdout)["dimension"] == pytest.approx(expected)
 
 
 def test_workers_search_files_dask_arrays_and_points_in_memory(client, tmp_path, monkeypatch):
