@@ -82,6 +82,13 @@ def test_tied_distances(points, dimension):
         assert "ties" in codes(about(intdim.estimate(points), dimension))
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_rounding_never_makes_a_solid_look_layered(seed):
+    hidden = np.random.default_rng(seed).normal(size=(1000, 3))
+    about(intdim.estimate(rotated(np.round(2 * hidden) / 2, 20)), 3)
+    about(intdim.estimate(rotated(hidden, 20).round(4)), 3)
+
+
 def test_bits_are_called_discrete():
     result = intdim.estimate(np.random.default_rng(0).integers(0, 2, (1000, 16)))
     assert "discrete" in codes(result) and "binary_correlation" in str(result)
