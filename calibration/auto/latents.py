@@ -74,6 +74,27 @@ def blobs(rng, n, d):
     return centres[labels] + sizes[labels] * gaussian(rng, n, d)
 
 
+def far_blobs(rng, n, d):
+    """A few classes, well apart, each round or with a covariance of its own."""
+    count = int(rng.integers(2, max(3, min(12, n // 40))))
+    labels, points = rng.integers(count, size=n), gaussian(rng, n, d)
+    spread = log_uniform(rng, 2, 25)
+    if rng.random() < 0.5:
+        maps, spread = gaussian(rng, count * d, d).reshape(count, d, d) / np.sqrt(d), spread / 4
+        points = np.einsum("ij,ijk->ik", points, maps[labels])
+    return points + spread * gaussian(rng, count, d)[labels]
+
+
+def crowded(rng, n, d):
+    """Most rows press against a wall or a corner, as amounts and proportions do."""
+    kind = rng.integers(3)
+    if kind == 0:
+        return rng.lognormal(0, rng.uniform(0.7, 1.7), (n, d))
+    if kind == 1:
+        return rng.gamma(log_uniform(rng, 0.4, 1.2), size=(n, d))
+    return rng.dirichlet(np.full(d + 1, log_uniform(rng, 0.4, 1)), n)
+
+
 def product(rng, n, d):
     """Closed factors, such as circles and spheres, beside open ones."""
     largest, closed_share = rng.choice([1, 2, 4, max(1, d // 2)]), rng.choice([0.5, 1])

@@ -164,6 +164,51 @@ def simulate_stored(seed):
     return Simulated(rng.permutation(points), dimension, law.__name__, embedding.__name__, noise)
 
 
+def simulate_lopsided(seed):
+    """Directions of very unequal size, as correlated columns have, and crowded or parted laws."""
+    rng = np.random.default_rng([2035, seed])
+    n, dimension = int(log_uniform(rng, 100, 4000)), round(log_uniform(rng, 1.5, 30))
+    uneven = {latents.gaussian: 22, latents.cube: 8, latents.far_blobs: 10, latents.crowded: 8}
+    law = pick(rng, latents.SMOOTH | uneven | {latents.regular: 0})
+    points = law(rng, n, dimension)
+    columns, kind = points.shape[1], rng.random()
+    is_mapped = law not in (latents.far_blobs, latents.crowded) or rng.random() >= 0.7
+    if is_mapped and kind < 0.65:
+        spare = rng.choice([0, int(log_uniform(rng, 1, 4 * columns + 2))])
+        points = points @ rng.standard_normal((columns, columns + spare))
+    elif is_mapped:
+        points = points * log_uniform(rng, 3, min(3.0**columns, 150)) ** -np.linspace(0, 1, columns)
+    embedding = flat if rng.random() < 0.85 else pick(rng, EMBEDDINGS)
+    points = points if embedding is flat else embed(rng, points, embedding, most_bend=1)
+    noise = 0.0
+    if rng.random() < 0.25:
+        points = np.hstack([points, np.zeros((n, int(log_uniform(rng, 3, 60))))])
+        noise = log_uniform(rng, 1e-4, 0.5)
+        deviation = noise * spacing(points) / np.sqrt(2 * points.shape[1])
+        points = points + deviation * rng.standard_normal(points.shape)
+    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+
+
+def simulate_uneven_noise(seed):
+    """Each column has its own level of noise, from light to far more than the spacing."""
+    rng = np.random.default_rng([2036, seed])
+    n, dimension = int(log_uniform(rng, 150, 4000)), round(log_uniform(rng, 0.9, 14))
+    law = pick(rng, latents.SMOOTH)
+    embedding = flat if rng.random() < 0.55 else pick(rng, EMBEDDINGS)
+    points = embed(rng, law(rng, n, dimension), embedding)
+    columns = points.shape[1] + int(log_uniform(rng, 4, 120))
+    points = points @ np.linalg.qr(rng.standard_normal((columns, points.shape[1])))[0].T
+    levels = rng.lognormal(0, rng.uniform(0.1, 0.5), columns)
+    if rng.random() < 0.5:
+        levels = rng.uniform(rng.uniform(0, 0.5), 1, columns)
+    # Even the strongest noise stays well below the thinnest direction of the shape.
+    weakest = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[dimension - 1]
+    levels *= weakest / np.sqrt(n) * log_uniform(rng, 0.02, 0.35) / levels.max()
+    noise = np.sqrt(2 * levels @ levels) / spacing(points)
+    points = points + levels * rng.standard_normal(points.shape)
+    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+
+
 MIXES = (
     simulate,
     simulate_curved,
@@ -173,6 +218,8 @@ MIXES = (
     simulate_textured,
     simulate_layered,
     simulate_stored,
+    simulate_lopsided,
+    simulate_uneven_noise,
 )
 
 
