@@ -89,6 +89,20 @@ def test_rounding_never_makes_a_solid_look_layered(seed):
     about(intdim.estimate(rotated(hidden, 20).round(4)), 3)
 
 
+@pytest.mark.parametrize("sides", [(30, 30), (33, 30), (20, 50), (40, 35), (12, 10, 11)])
+def test_a_mesh_has_as_many_dimensions_as_sides(sides):
+    assert "dominant_column" not in codes(about(intdim.estimate(lattice(*sides)), len(sides)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_thin_directions_count_and_uneven_noise_does_not(seed):
+    rng = np.random.default_rng(seed)
+    about(intdim.estimate(rng.normal(size=(2000, 6)) * 0.5 ** np.arange(6)), 6)
+    about(intdim.estimate(rng.dirichlet(np.full(5, 0.5), 1000)), 4)
+    noise = rng.normal(size=(2000, 30)) * rng.uniform(0.02, 0.2, 30)
+    about(intdim.estimate(rotated(rng.normal(size=(2000, 4)), 30) + noise), 4)
+
+
 def test_bits_are_called_discrete():
     result = intdim.estimate(np.random.default_rng(0).integers(0, 2, (1000, 16)))
     assert "discrete" in codes(result) and "binary_correlation" in str(result)

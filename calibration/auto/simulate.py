@@ -209,6 +209,23 @@ def simulate_uneven_noise(seed):
     return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
 
 
+def simulate_mesh(seed):
+    """Every site of a lattice, as a sweep over parameters or a mesh has."""
+    rng = np.random.default_rng([2037, seed])
+    dimension = int(rng.choice([1, 2, 2, 2, 2, 3, 3, 4, 5]))
+    side = log_uniform(rng, max(60, 4**dimension), 4000) ** (1 / dimension)
+    sides = (side * rng.lognormal(0, rng.choice([0, 0.3]), dimension)).clip(4, 4000).astype(int)
+    points = np.indices(sides).reshape(dimension, -1).T.astype(float)
+    if rng.random() < 0.4:
+        points *= rng.lognormal(0, 0.3, dimension)
+    if rng.random() < 0.15:
+        points[:, 0] += points[:, -1] / 2
+    embedding = flat if rng.random() < 0.6 else pick(rng, EMBEDDINGS)
+    points = points if embedding is flat else embed(rng, points, embedding, most_bend=2)
+    points, noise = spoiled(rng, points, rng.choice([1, 1, 1, 0.3]))
+    return Simulated(points, dimension, "mesh", embedding.__name__, noise)
+
+
 MIXES = (
     simulate,
     simulate_curved,
@@ -220,6 +237,7 @@ MIXES = (
     simulate_stored,
     simulate_lopsided,
     simulate_uneven_noise,
+    simulate_mesh,
 )
 
 
