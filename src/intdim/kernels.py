@@ -34,6 +34,7 @@ event.register("numba:compile", _FirstRunNotice())
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     options = {"nogil": True, "error_model": "numpy", "fastmath": False, "_nrt": True} | options
+    options["no_cfunc_wrapper"] = True
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package nor the home folder is writable
@@ -45,17 +46,19 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return kernel(function, fastmath=_VECTOR_MATH)
 
 
-def inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A summing kernel for the inside of a hot loop: inlined, and unable to allocate arrays.
+def lean_kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """A kernel that cannot allocate arrays, so that Numba counts no references in its loops."""
+    return kernel(function, _nrt=False, **options)
 
-    Without allocation Numba counts no references, which would cost more than a short body.
-    """
-    return kernel(function, fastmath=_VECTOR_MATH, forceinline=True, _nrt=False)
+
+def inner_kernel(function: Callable[..., Any], fastmath: Any = _VECTOR_MATH) -> Callable[..., Any]:
+    """A lean summing kernel that is inlined into others. Python cannot call it."""
+    return lean_kernel(function, fastmath=fastmath, forceinline=True, no_cpython_wrapper=True)
 
 
 def strict_inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """An inner kernel that rounds exactly as written, wherever it is inlined."""
-    return kernel(function, forceinline=True, _nrt=False)
+    return inner_kernel(function, fastmath=False)
 
 
 @intrinsic

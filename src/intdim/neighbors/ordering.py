@@ -30,7 +30,8 @@ def write_nearest(
     most = max(counts.max(), _SHORT) + 2 * GROUP
     room = np.empty(2 * most, np.int64), np.empty(2 * most, np.int32)
     keys, stack = np.empty(_SHORT + GROUP, np.int32), np.empty((64, 2), np.int64)
-    bits, start, k = lengths.view(np.int64), 0, distances.shape[1]  # bits order as lengths do
+    bits, k = lengths.view(np.int64), distances.shape[1]  # bits order as lengths do
+    start = np.int64(0)  # a plain 0 would compile the sort a second time
     for query in range(len(counts)):
         stop, target = start + max(counts[query], 0), targets[query]
         _sort_first(bits, points, start, stop, k, room, keys, stack)

@@ -4,7 +4,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points
-from intdim.kernels import inner_kernel, kernel
+from intdim.kernels import kernel, lean_kernel
 from intdim.neighbors.candidates import depth_with_window
 from intdim.neighbors.pairwise.heaps import Best, offer
 from intdim.runtime import Runtime, spans
@@ -31,7 +31,7 @@ def distances(rows: Points, columns: Points, runtime: Runtime) -> Array:
     return block
 
 
-@inner_kernel
+@lean_kernel
 def _scan(
     matrix: Array, rows: Array, columns: Array, scale: float, start: int, stop: int, best: Best
 ) -> None:

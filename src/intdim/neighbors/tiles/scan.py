@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.kernels import count_ones, inner_kernel, lowest_bit
+from intdim.kernels import count_ones, inner_kernel, lean_kernel, lowest_bit
 from intdim.neighbors.distance import Metric
 from intdim.neighbors.tiles.gaps import ROWS, gap_limit, reach_of, tile_gaps
 from intdim.neighbors.tiles.lanes import GROUP, LARGEST, at_most, count_at_most, pack, pad
@@ -76,7 +76,7 @@ def scan(
     return found, counts
 
 
-@inner_kernel
+@lean_kernel
 def _scan(
     metric: Metric,
     tree: Tree,
@@ -162,7 +162,7 @@ def _walk(
                 while hits:
                     row = lowest_bit(hits)
                     hits &= hits - 1
-                    query = chosen[np.uint64(at + row)]
+                    query = int(np.int64(chosen[np.uint64(at + row)]))
                     _pile_up(tree, rules, block, query, group * GROUP, gaps, row * GROUP)
                     if block.counts[query] >= block.review_at[query]:
                         _review(metric, tree, rules, block, query)
