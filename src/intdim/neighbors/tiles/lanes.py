@@ -20,6 +20,7 @@ _FEATURES = config.CPU_FEATURES
 if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
 WIDE = "+avx512bw" in _FEATURES
+_PERMUTES = "+avx2" in _FEATURES
 
 #: The 32-bit lanes of one vector; a group fills two.
 LANES = 16 if WIDE else 8
@@ -67,6 +68,25 @@ def at_most(typing_context: Any, integers: Any, start: Any, limit: Any) -> Any:
     return types.int64(integers, types.intp, integers.dtype), generate
 
 
+def _closed_up(context: Any, builder: Any, part: Any, bits: Any) -> Any:
+    """The lanes of `part` that `bits` marks, first."""
+    lanes = part.type.count
+    if WIDE:
+        chosen = builder.bitcast(bits, ir.VectorType(ir.IntType(1), lanes))
+        return call_llvm(builder, "x86.avx512.mask.compress", part, part, chosen)
+    # AVX2 can only permute 32-bit words, in an order looked up by the bits.
+    marked = np.arange(1 << lanes)[:, None] >> np.arange(LANES) * lanes // LANES & 1
+    orders = np.argsort(1 - marked, kind="stable").astype(np.uint8)
+    table = context.insert_const_bytes(builder.module, orders.tobytes(), f"orders{lanes}")
+    row = builder.mul(builder.zext(bits, I64), I64(LANES))
+    order = builder.load(vector_at(builder, table, row, ir.IntType(8)), align=1)
+    words = ir.VectorType(I32, LANES)
+    signature = ir.FunctionType(words, [words, words])
+    permute = cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.avx2.permd")
+    moved = builder.call(permute, [builder.bitcast(part, words), builder.zext(order, words)])
+    return builder.bitcast(moved, part.type)
+
+
 @intrinsic
 def _pack_in_registers(
     typing_context: Any, source: Any, start: Any, mask: Any, target: Any, to: Any
@@ -85,8 +105,7 @@ def _pack_in_registers(
         ]
         for number, part in enumerate(parts):
             bits = builder.trunc(builder.lshr(mask, I64(number * lanes)), ir.IntType(lanes))
-            chosen = builder.bitcast(bits, ir.VectorType(ir.IntType(1), lanes))
-            packed = call_llvm(builder, "x86.avx512.mask.compress", part, part, chosen)
+            packed = _closed_up(context, builder, part, bits)
             builder.store(packed, vector_at(builder, written, to, element, lanes), align=4)
             to = builder.add(to, builder.zext(builder.ctpop(bits), I64))
 
@@ -103,7 +122,7 @@ def _pack_one_by_one(source: Array, start: int, mask: int, target: Array, to: in
 
 #: Copy the integers that `mask` marks from `source[start:]` to `target[to:]`, closed up.
 #: The rest of a group after them may be overwritten.
-pack = _pack_in_registers if WIDE else _pack_one_by_one
+pack = _pack_in_registers if _PERMUTES else _pack_one_by_one
 
 
 @inner_kernel
