@@ -11,6 +11,7 @@ from shapes import gaussian, lattice, true_distances
 
 import intdim
 from intdim import InputError, Neighbors
+from intdim.neighbors.tiles import mutual
 
 
 def brute_force(points, k, queries, skip=None, metric="euclidean"):
@@ -139,6 +140,24 @@ def test_time_window_skips_rows_near_in_time():
     near = np.abs(np.subtract.outer(range(1500), range(1500))) <= 40
     found = intdim.nearest_neighbors(walk, 9, time_window=40)
     np.testing.assert_allclose(found.distances, brute_force(walk, 9, walk, near), 1e-12)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "hamming"])
+@pytest.mark.parametrize("window", [0, 7])
+def test_comparing_each_pair_once_finds_what_the_tree_does(metric, window, monkeypatch):
+    rng = np.random.default_rng(0)
+    points = rng.integers(0, 3, (2101, 80)).astype(float)
+    points[1000:1080] = np.eye(80)  # so many ties that these piles overflow
+    options = {"metric": metric, "time_window": window}
+    tasks, compare = [], mutual._compare
+    monkeypatch.setattr(mutual, "_compare", lambda *task: tasks.append(compare(*task)))
+    once = [intdim.nearest_neighbors(points, 5, n_jobs=n, **options) for n in (1, 8)]
+    assert tasks
+    monkeypatch.setattr(mutual, "_LEAST_POINTS", np.inf)
+    twice = intdim.nearest_neighbors(points, 5, **options)
+    for found in once:
+        assert np.array_equal(found.indices, twice.indices)
+        assert np.array_equal(found.distances, twice.distances)
 
 
 def test_indices_name_input_rows_past_copies_and_missing_rows():

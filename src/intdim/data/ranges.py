@@ -50,14 +50,18 @@ def _extremes(values: Array) -> Array:
     fold = max(1, min(256 // columns, len(values)))  # short rows would not fill the vectors
     folded = frozen(values[: len(values) // fold * fold].reshape(-1, fold * columns))
     ends = np.array([folded[0], folded[0], values[-fold:].ravel()])
-    _widen(folded, ends[0], ends[1])
+    _widen(folded, ends[0], ends[1], np.zeros_like(ends[0]))
     return ends.reshape(-1, columns)
 
 
 @kernel
-def _widen(values: Array, low: Array, high: Array) -> None:
+def _widen(values: Array, low: Array, high: Array, zeros: Array) -> None:
+    """Only plain minima and maxima vectorise well, so NaN travels apart, in `zeros`."""
     for row in range(len(values)):
         for column in range(len(low)):
             value = values[row, column]
-            low[column] = value if (value < low[column]) | (value != value) else low[column]
+            low[column] = value if value < low[column] else low[column]
             high[column] = value if value > high[column] else high[column]
+            zeros[column] += value - value
+    for column in range(len(low)):
+        low[column] += zeros[column]

@@ -56,16 +56,22 @@ def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
 
 @intrinsic
 def at_most(typing_context: Any, integers: Any, start: Any, limit: Any) -> Any:
-    """A mask with bit `i` set where `integers[start + i] <= limit`."""
+    """A mask with bit `i` set where `integers[start + i] <= limit`, or `<= limit[i]`."""
+    is_array = isinstance(limit, types.Array)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(integers)(context, builder, arguments[0]).data
-        element, bound = arguments[2].type, broadcast(builder, arguments[2], GROUP)
+        element = context.get_data_type(integers.dtype)
+        if is_array:
+            limits = context.make_array(limit)(context, builder, arguments[2]).data
+            bound = builder.load(vector_at(builder, limits, I64(0), element, GROUP), align=4)
+        else:
+            bound = broadcast(builder, arguments[2], GROUP)
         group = builder.load(vector_at(builder, data, arguments[1], element, GROUP), align=4)
         passed = builder.icmp_signed("<=", group, bound)
         return builder.zext(builder.bitcast(passed, ir.IntType(GROUP)), I64)
 
-    return types.int64(integers, types.intp, integers.dtype), generate
+    return types.int64(integers, types.intp, limit if is_array else integers.dtype), generate
 
 
 def _closed_up(context: Any, builder: Any, part: Any, bits: Any) -> Any:

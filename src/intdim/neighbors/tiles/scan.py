@@ -1,79 +1,31 @@
-"""Walk the tree with blocks of queries, keeping every point that may be among the k nearest.
-
-All lengths are in sketch steps. A query's `reach` is a sketch distance that none of its true
-neighbours exceeds. Points within it go on the query's pile, and each review of the pile lowers it.
-"""
-
-from typing import NamedTuple
+"""Walk the tree with blocks of queries, piling up the points that no box or stage rules out."""
 
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.kernels import count_ones, inner_kernel, lean_kernel, lowest_bit
+from intdim.kernels import inner_kernel, lean_kernel
 from intdim.neighbors.distance import Metric
-from intdim.neighbors.tiles.gaps import ROWS, gap_limit, reach_of, tile_gaps
-from intdim.neighbors.tiles.lanes import GROUP, LARGEST, at_most, count_at_most, pack, pad
+from intdim.neighbors.tiles.gaps import ROWS, tile_gaps
+from intdim.neighbors.tiles.lanes import GROUP
+from intdim.neighbors.tiles.piles import Block, Queries, Rules, admit, hand_over, meet, new_block
 from intdim.neighbors.tiles.tree import Tree, aligned_zeros, near_box
 
-OVERFLOWED = -1
-
-
-class Rules(NamedTuple):
-    k: int
-    window: int  # points whose time is within this of the query's are skipped
-    margin: float  # added to the k-th sketch distance to get the reach
-    stage_slack: float
-    stage_starts: Array
-
-
-class Queries(NamedTuple):
-    words: Array
-    guide: Array
-    times: Array
-    reach: Array
-
-
-class _Block(NamedTuple):
-    """Some queries and their piles. The limits are the reach as the stages and boxes test it."""
-
-    words: Array
-    guide: Array  # (axis, query)
-    times: Array
-    reach: Array
-    last_limit: Array
-    early_limit: Array
-    box_limit: Array
-    points: Array
-    gaps: Array
-    counts: Array
-    review_at: Array
+# What a stage costs beside its words, in words.
+_STAGE_COST = 6
 
 
 def scan(
     metric: Metric, tree: Tree, queries: Queries, which: Array, rules: Rules, size: int, room: int
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, int]:
     """The candidates of the queries numbered, end to end, and how many each has. Lowers `reach`.
 
-    Queries go `size` at a time, each with `room` for so many candidates.
+    Queries go `size` at a time, each with `room` for so many candidates. The last number is the
+    cost, in words compared.
     """
     found, counts = np.empty(len(which) * room + GROUP, np.int32), np.empty(len(which), np.int64)
-    limits, piles = np.empty((2, size), np.int32), np.empty((2, size, room + 2 * GROUP), np.int32)
-    block = _Block(
-        np.empty((size, queries.words.shape[1]), np.int32),
-        np.zeros((queries.guide.shape[1], size), np.float32),
-        np.empty(size, np.int64),
-        np.empty(size),
-        limits[0],
-        limits[1],
-        np.empty(size, np.float32),
-        piles[0],
-        piles[1],
-        *np.empty((2, size), np.int64),
-    )
-    lists = np.zeros((3, max(size + ROWS, 64)), np.uint32)
+    block, lists = new_block(queries, size, room), np.zeros((3, max(size + ROWS, 64)), np.uint32)
     scratch = *lists, np.empty(size, np.float32), aligned_zeros((ROWS * GROUP,))
-    _scan(metric, tree, queries, which, rules, block, scratch, found, counts)
-    return found, counts
+    return found, counts, _scan(metric, tree, queries, which, rules, block, scratch, found, counts)
 
 
 @lean_kernel
@@ -83,44 +35,31 @@ def _scan(
     queries: Queries,
     which: Array,
     rules: Rules,
-    block: _Block,
+    block: Block,
     scratch: tuple[Array, ...],
     found: Array,
     counts: Array,
-) -> None:
-    written = 0
+) -> int:
+    written = cost = 0
     for first in range(0, len(which), len(block.words)):
-        size = min(len(block.words), len(which) - first)
-        for query in range(len(block.words)):
-            number = which[first + min(query, size - 1)]
-            for word in range(block.words.shape[1]):
-                block.words[query, word] = queries.words[number, word]
-            for axis in range(len(block.guide)):
-                block.guide[axis, query] = queries.guide[number, axis]
-            block.times[query], block.reach[query] = queries.times[number], queries.reach[number]
-            block.counts[query], block.review_at[query] = 0, rules.k
-            _set_limits(metric, tree, rules, block, query)
-            if query >= size:
-                _give_up(block, query)
-        _walk(metric, tree, rules, block, scratch)
-        for query in range(size):
-            if block.counts[query] > rules.k:
-                _review(metric, tree, rules, block, query)
+        numbers = which[first : first + len(block.words)]
+        admit(metric, tree, rules, block, queries, numbers)
+        cost += _walk(metric, tree, rules, block, scratch)
+        for query in range(len(numbers)):
+            written += hand_over(metric, tree, rules, block, query, found[written:])
             counts[first + query] = block.counts[query]
-            queries.reach[which[first + query]] = block.reach[query]
-            for slot in range(block.counts[query]):
-                found[np.uint64(written + slot)] = block.points[query, slot]
-            written += max(block.counts[query], 0)
+            queries.reach[numbers[query]] = block.reach[query]
+    return cost * GROUP
 
 
 @inner_kernel
 def _walk(
-    metric: Metric, tree: Tree, rules: Rules, block: _Block, scratch: tuple[Array, ...]
-) -> None:
+    metric: Metric, tree: Tree, rules: Rules, block: Block, scratch: tuple[Array, ...]
+) -> int:
     near_leaf, passing, stack, box_gaps, gaps = scratch
     size, leaves = len(block.words), len(tree.split_axis)
     starts, last = rules.stage_starts, len(rules.stage_starts) - 2
-    early, final = (block.words, block.early_limit), (block.words, block.last_limit, gaps)
+    early, cost = (block.words, block.early_limit), 0
     stack[0], depth = 1, 1
     while depth:
         depth -= 1
@@ -145,6 +84,7 @@ def _walk(
             # Past their ends the lists hold stale queries, whose results are masked off.
             chosen, total = near_leaf, near
             for stage in range(last):
+                cost += total * (starts[stage + 1] - starts[stage] + _STAGE_COST)
                 kept = 0
                 for at in range(0, total, ROWS):
                     where = (at, group, starts[stage], starts[stage + 1])
@@ -155,78 +95,7 @@ def _walk(
                         kept += hits >> row & 1
                 chosen, total = passing, kept
 
+            cost += total * (starts[last + 1] - starts[last])
             for at in range(0, total, ROWS):
-                where = (at, group, starts[last], starts[last + 1])
-                hits = tile_gaps(metric, final, chosen, tree.tiles, where)
-                hits &= (1 << min(ROWS, total - at)) - 1
-                while hits:
-                    row = lowest_bit(hits)
-                    hits &= hits - 1
-                    query = int(np.int64(chosen[np.uint64(at + row)]))
-                    _pile_up(tree, rules, block, query, group * GROUP, gaps, row * GROUP)
-                    if block.counts[query] >= block.review_at[query]:
-                        _review(metric, tree, rules, block, query)
-
-
-@inner_kernel
-def _pile_up(
-    tree: Tree, rules: Rules, block: _Block, query: int, first: int, gaps: Array, start: int
-) -> None:
-    """Add those of the tile's points from `first` on whose `gaps[start:]` are within reach."""
-    mask = at_most(gaps, start, block.last_limit[query])
-    mask &= (1 << min(GROUP, tree.size - first)) - 1
-    time, count = block.times[query], block.counts[query]
-    mask &= at_most(tree.times, first, time - rules.window - 1) | ~at_most(
-        tree.times, first, time + rules.window
-    )
-    pack(gaps, start, mask, block.gaps[query], count)
-    pack(tree.order, first, mask, block.points[query], count)
-    block.counts[query] = count + count_ones(mask)
-
-
-@inner_kernel
-def _review(metric: Metric, tree: Tree, rules: Rules, block: _Block, query: int) -> None:
-    """Lower the reach to fit the k nearest so far, and drop the candidates beyond it.
-
-    Bisecting on the value with vectorised counts beats a selection that branches, and any
-    value with at least k gaps below it is a safe bound.
-    """
-    points, gaps, count, k = block.points[query], block.gaps[query], block.counts[query], rules.k
-    low, high, within = np.int32(LARGEST), np.int32(0), count
-    for i in range(count):
-        low, high = min(low, gaps[i]), max(high, gaps[i])
-    pad(gaps, count)
-    while within > k + k // 8 and low < high:
-        middle = np.int32((low + high) >> 1)
-        below = count_at_most(gaps, count, middle)
-        enough = below >= k
-        low, high = (low, middle) if enough else (np.int32(middle + 1), high)
-        within = below if enough else within
-    block.reach[query] = min(block.reach[query], reach_of(metric, high) + rules.margin)
-    _set_limits(metric, tree, rules, block, query)
-    kept = 0
-    for start in range(0, count, GROUP):
-        mask = at_most(gaps, start, block.last_limit[query])
-        pack(gaps, start, mask, gaps, kept)
-        pack(points, start, mask, points, kept)
-        kept += count_ones(mask)
-    room = len(gaps) - 2 * GROUP
-    # A loose reach costs more where there are stages to pass.
-    wait = kept // 4 + 4 if len(rules.stage_starts) > 2 else kept + 24
-    block.counts[query], block.review_at[query] = kept, min(kept + wait, room)
-    if kept > room - room // 4:
-        _give_up(block, query)
-
-
-@inner_kernel
-def _set_limits(metric: Metric, tree: Tree, rules: Rules, block: _Block, query: int) -> None:
-    loose = block.reach[query] + rules.stage_slack
-    block.last_limit[query] = gap_limit(metric, block.reach[query])
-    block.early_limit[query] = gap_limit(metric, loose)
-    block.box_limit[query] = loose * loose if tree.power == 2 else loose
-
-
-@inner_kernel
-def _give_up(block: _Block, query: int) -> None:
-    block.counts[query], block.box_limit[query] = OVERFLOWED, -1
-    block.last_limit[query] = block.early_limit[query] = -LARGEST
+                meet(metric, tree, rules, block, chosen, at, total, group, gaps)
+    return cost

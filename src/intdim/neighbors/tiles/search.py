@@ -8,14 +8,17 @@ from intdim.arrays import Array
 from intdim.data.points import Points, frozen
 from intdim.neighbors.distance import Metric, distances_from, encoded, metric_of
 from intdim.neighbors.tiles.frame import Frame, choose_frame, period_rounding
+from intdim.neighbors.tiles.mutual import scan_mutually
+from intdim.neighbors.tiles.piles import OVERFLOWED, Queries, Rules
 from intdim.neighbors.tiles.refine import refine
-from intdim.neighbors.tiles.scan import OVERFLOWED, Queries, Rules, scan
+from intdim.neighbors.tiles.scan import scan
 from intdim.neighbors.tiles.sketch import make_sketch
 from intdim.neighbors.tiles.tree import build_tree, tree_order
 from intdim.runtime import Runtime, single_threaded_blas, spans
 
 _CANDIDATES_PER_BLOCK = 1 << 21
 _PRODUCTS_PER_TASK = 1 << 33
+_CACHED_CELLS = 1 << 18
 # As shares of the frame's radius.
 _ZOOM_REACH, _ZOOM_RADIUS = 1 / 64, 1 / 16
 
@@ -93,14 +96,17 @@ class _Job:
         times = frozen(np.ascontiguousarray(queries.times, np.int64))
         asked, metric = Queries(sketch.words, sketch.guide, times, reach), _in_words(frame)
 
-        def solve_blocks(which: Array) -> Array:
-            found, counts = scan(
-                metric, tree, asked, which, rules, min(block, len(which)), capacity
-            )
+        def settle(which: Array, found: Array, counts: Array) -> Array:
             out = targets[which], self.distances, self.indices
             refine(reference, labels, queries.take(which), found, counts, *out)
             return which[counts == OVERFLOWED]
 
+        def solve_blocks(which: Array) -> Array:
+            size = min(block, len(which))
+            return settle(which, *scan(metric, tree, asked, which, rules, size, capacity)[:2])
+
+        if queries is reference:
+            pending = scan_mutually(metric, tree, asked, rules, runtime, settle)
         capacity, crowded = 4 * k + 512, [pending[:0]]
         while len(pending):
             block = max(1, min(block, _CANDIDATES_PER_BLOCK // capacity))
@@ -129,6 +135,8 @@ def _tile_sizes(
     if 0 < guide_axes <= 6:
         block = 32 * len(queries) // len(reference)
         return 32 if guide_axes <= 4 else 64, int(np.clip(block, 4, 32))
+    if len(reference) * reference.columns <= _CACHED_CELLS:  # fresh memory for piles is the cost
+        return 128, 32
     return 128, min(512 if guide_axes else 256, -(-len(queries) // (8 * runtime.threads)) * 8)
 
 

@@ -73,10 +73,10 @@ def near_box(
             outside = max(outside, np.float32(0))
             if is_a(metric, Euclidean) or tree.power == 2:
                 gaps[query] += outside * outside
-            else:
-                gaps[query] = (
-                    gaps[query] + outside if tree.power == 1 else max(gaps[query], outside)
-                )
+            elif tree.power == 1:
+                gaps[query] += outside
+            else:  # `max` compiles to a masked store, which is slow on AVX2
+                gaps[query] = outside if outside > gaps[query] else gaps[query]
     near = False
     for query in range(len(gaps)):
         near |= gaps[query] <= limits[query]
