@@ -77,6 +77,26 @@ def lowest_bit(typing_context: Any, mask: Any) -> Any:
     return mask(mask), generate
 
 
+def _extremum(name: str) -> Any:
+    @intrinsic
+    def extremum(typing_context: Any, first: Any, second: Any) -> Any:
+        family = f"{name}num" if first in types.real_domain else "us"[int(first.signed)] + name
+
+        def generate(context: Any, builder: Any, signature: Any, pair: Any) -> Any:
+            kind = ir.FunctionType(pair[0].type, [value.type for value in pair])
+            call = builder.module.declare_intrinsic(f"llvm.{family}", [pair[0].type], kind)
+            return builder.call(call, pair)
+
+        return first(first, first), generate
+
+    return extremum
+
+
+#: For `x[i] = lesser(x[i], y)`. With `min` that compiles to masked stores, which are slow on AVX2.
+#: Both pass over NaN.
+lesser, greater = _extremum("min"), _extremum("max")
+
+
 @intrinsic
 def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Ask for `array[index]` to be brought into the cache."""

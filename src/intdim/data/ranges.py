@@ -8,7 +8,7 @@ from intdim.arrays import Array
 from intdim.data.dataset import Dataset
 from intdim.data.points import frozen, is_sparse
 from intdim.findings import InputError
-from intdim.kernels import kernel
+from intdim.kernels import greater, kernel, lesser
 from intdim.runtime import Runtime, spans
 
 _CELLS_PER_TASK = 1 << 20
@@ -56,12 +56,12 @@ def _extremes(values: Array) -> Array:
 
 @kernel
 def _widen(values: Array, low: Array, high: Array, zeros: Array) -> None:
-    """Only plain minima and maxima vectorise well, so NaN travels apart, in `zeros`."""
+    """NaN and infinity turn `zeros`, and then `low`, into NaN."""
     for row in range(len(values)):
         for column in range(len(low)):
             value = values[row, column]
-            low[column] = value if value < low[column] else low[column]
-            high[column] = value if value > high[column] else high[column]
+            low[column] = lesser(low[column], value)
+            high[column] = greater(high[column], value)
             zeros[column] += value - value
     for column in range(len(low)):
         low[column] += zeros[column]

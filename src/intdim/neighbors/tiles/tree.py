@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.kernels import inner_kernel, kernel
+from intdim.kernels import greater, inner_kernel, kernel
 from intdim.neighbors.distance import Euclidean, Metric, Periodic, is_a
 from intdim.neighbors.tiles.frame import Frame
 from intdim.neighbors.tiles.lanes import GROUP
@@ -75,8 +75,8 @@ def near_box(
                 gaps[query] += outside * outside
             elif tree.power == 1:
                 gaps[query] += outside
-            else:  # `max` compiles to a masked store, which is slow on AVX2
-                gaps[query] = outside if outside > gaps[query] else gaps[query]
+            else:
+                gaps[query] = greater(gaps[query], outside)
     near = False
     for query in range(len(gaps)):
         near |= gaps[query] <= limits[query]
