@@ -19,6 +19,7 @@ from intdim.neighbors.tiles.piles import (
     Queries,
     Rules,
     admit,
+    block_bytes,
     hand_over,
     meet,
     new_block,
@@ -30,7 +31,8 @@ from intdim.runtime import Runtime, spans
 
 _LEAST_POINTS, _LEAST_WORDS, _LEAST_WORDS_PER_NEIGHBOR = 2000, 16, 2000
 _TRIAL_RUNS, _TRIAL_RUN = 8, 4
-_WORDS_PER_TASK, _CACHED_WORDS, _CANDIDATES_PER_TASK = 1 << 32, 1 << 16, 1 << 18
+_WORDS_PER_TASK = (1 << 32, 1 << 22)  # at most and at least
+_CACHED_WORDS, _CANDIDATES_PER_TASK = 1 << 16, 1 << 18
 # The tree is the quicker way while it compares less than this share of all the words.
 _BREAK_EVEN = 0.65
 
@@ -49,13 +51,13 @@ def scan_mutually(
     """
     order, padded = tree.order[: tree.size], len(tree.tiles) * GROUP
     room = _room_if_worthwhile(metric, tree, points, rules)
-    if not 0 < 8 * room * tree.size < runtime.budget / 4:
+    if not room or block_bytes(points, padded, room) > runtime.budget / 4:
         return order
     block = new_block(points, padded, room)
     _admit_all(metric, tree, rules, block, points, order)
 
-    largest = (_WORDS_PER_TASK / _last_stage_words(rules)) ** 0.5
-    count = 1 << (max(4 * runtime.threads, int(padded / largest)) - 1).bit_length()
+    parts = padded * _last_stage_words(rules) ** 0.5 / np.sqrt(_WORDS_PER_TASK)
+    count = 1 << int(np.ceil(np.log2(max(np.clip(4 * runtime.threads, *parts), 2))))
     edges = np.arange(count + 1) * len(tree.tiles) // count
     locks = [threading.RLock() for _ in range(count)]
 
@@ -76,7 +78,7 @@ def scan_mutually(
         _hand_over_all(metric, tree, rules, block, span.start, span.stop, found)
         return settle(order[span], found, block.counts[span])
 
-    size = min(_CANDIDATES_PER_TASK // room, -(-tree.size // runtime.threads))
+    size = min(_CANDIDATES_PER_TASK // room, max(-(-tree.size // runtime.threads), 256))
     return np.concatenate(runtime.map(finish, spans(tree.size, size), "Measuring"))
 
 

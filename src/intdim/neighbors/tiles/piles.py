@@ -49,6 +49,10 @@ class Block(NamedTuple):
     review_at: Array
 
 
+def block_bytes(queries: Queries, size: int, room: int) -> int:
+    return 4 * size * (2 * (room + 2 * GROUP) + queries.words.shape[1] + queries.guide.shape[1])
+
+
 def new_block(queries: Queries, size: int, room: int) -> Block:
     """For `size` of the queries at a time, each with `room` for so many candidates."""
     limits, piles = np.empty((2, size), np.int32), np.empty((2, size, room + 2 * GROUP), np.int32)
