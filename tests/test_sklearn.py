@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from shapes import gaussian
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -23,3 +24,16 @@ def test_the_transformer_measures_new_points_against_the_fitted_ones():
     pipeline = make_pipeline(StandardScaler(), LocalDimension(k=30)).set_output(transform="pandas")
     expected = intdim.estimate_local(points, k=30, queries=new, standardize=True).dimension
     np.testing.assert_allclose(pipeline.fit(points).transform(new)["localdimension0"], expected)
+
+
+def test_a_frame_is_read_by_the_rules_for_tables():
+    points = np.random.default_rng(0).normal(size=(200, 3))
+    frame = pd.DataFrame(points, columns=list("abc")).assign(label=np.arange(200) % 5, note="x")
+    assert IntrinsicDimension().fit(frame).dimension_ == 3
+    assert IntrinsicDimension(options={"exclude": ["a"]}).fit(frame).dimension_ == 2
+    np.testing.assert_array_equal(
+        LocalDimension(k=10).fit(frame).transform(frame[:2]),
+        LocalDimension(k=10).fit(points).transform(points[:2]),
+    )
+    points[0, 0] = np.nan
+    assert IntrinsicDimension(options={"drop_missing": True}).fit(points).dimension_ == 3

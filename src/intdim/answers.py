@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from intdim.data.groups import Grouping, split
+from intdim.data.groups import Grouping, require_same_order, split
 from intdim.data.units import dominant_column
 from intdim.findings import Finding, InputError, counted, listed
 from intdim.neighbors.lists import Neighbors
@@ -28,6 +28,7 @@ def answer_all(
     search_first: Callable[[Prepared], None] = lambda data: None,
 ) -> dict[str, AnyResult]:
     """One result for each question, with the findings about the data and any `by_group`."""
+    require_same_order(X, settings.groups)
     data = load(X, settings)
     if isinstance(data, Neighbors):
         whole, grouping = prepare(data, queries, settings), None

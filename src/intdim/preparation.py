@@ -78,6 +78,15 @@ def load_queries(queries: Any, data: Dataset, settings: Settings) -> Dataset | N
     asked = load(queries)
     if isinstance(asked, Neighbors):
         raise InputError("The queries must be points, not neighbour lists.")
+    wanted, read = set(data.columns or ()), set(asked.columns or ())
+    if (
+        wanted
+        and wanted != read
+        and read <= {*wanted, *data.labels}
+        and wanted <= {*read, *asked.labels}
+    ):
+        # A few rows may not show that a column is an id, so go by the data's choice.
+        settings = replace(settings, columns=data.columns, exclude=None)
     if settings.columns is None and settings.exclude is None:
         return asked
     same_names = asked.columns is None or asked.columns == data.columns

@@ -1,6 +1,7 @@
 """Estimators that fit into scikit-learn's pipelines and searches."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -39,8 +40,20 @@ class _Base(BaseEstimator):
         tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags
 
-    def _checked(self, X: Any, **rules: Any) -> Any:
-        return validate_data(self, X, accept_sparse="csr", **rules)
+    def _checked(self, X: Any, reset: bool = True, copy: bool = False) -> Any:
+        """A data frame stays one, so that the rules for tables see its names and types."""
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return deepcopy(X) if copy else X
+        return validate_data(
+            self,
+            X,
+            reset=reset,
+            copy=copy,
+            accept_sparse="csr",
+            ensure_min_samples=_LEAST_ROWS if reset else 1,
+            ensure_all_finite=not (self.options or {}).get("drop_missing"),
+        )
 
     def _arguments(self) -> dict[str, Any]:
         rng = self.random_state
@@ -60,7 +73,7 @@ class IntrinsicDimension(_Base):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        X = self._checked(X, ensure_min_samples=_LEAST_ROWS)
+        X = self._checked(X)
         self.estimate_ = api.estimate(X, **self._arguments())
         self.dimension_ = self.estimate_.dimension
         return self
@@ -75,7 +88,7 @@ class LocalDimension(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Base):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.points_ = self._checked(X, ensure_min_samples=_LEAST_ROWS, copy=True)
+        self.points_ = self._checked(X, copy=True)
         local = self._local(self.points_[:: (self.points_.shape[0] - 1) // 1000 + 1])
         self.dimension_ = float(1 / np.nanmean(1 / local))
         self._n_features_out = 1

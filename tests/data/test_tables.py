@@ -171,3 +171,44 @@ def test_sparse_input_is_made_canonical_in_a_copy():
     values = as_dataset(given).values
     assert (values.indices.tolist(), values.data.tolist()) == ([0, 2], [6, 1])
     assert (given.indices.tolist(), given.data.tolist()) == ([2, 1, 0, 0], [1, 0, 2, 4])
+
+
+@pytest.mark.parametrize("name", ["Time (s)", "time_ms", "t [min]", "elapsed", "Timestamp UTC"])
+def test_a_clock_is_no_feature_with_a_unit_or_repeated_stamps(name):
+    assert as_dataset({**FEATURES, name: np.arange(N) // 2 * 0.02}).columns == tuple("xyz")
+    assert name in as_dataset({**FEATURES, name: RNG.random(N)}).columns
+
+
+def test_a_number_that_is_a_name_is_never_taken_for_a_position():
+    frame = pd.DataFrame(X, columns=[1, 2, 1990])
+    assert as_dataset(frame, exclude=[1990]).columns == ("1", "2")
+    assert as_dataset(frame, exclude=["1"]).columns == ("2", "1990")
+    assert as_dataset(frame, exclude=["1:2"]).columns == ("1", "1990")
+    with pytest.raises(intdim.InputError, match="name and another's position"):
+        as_dataset(frame, exclude=[1])
+
+
+def test_a_list_of_records_is_a_table():
+    np.testing.assert_array_equal(as_dataset(pd.DataFrame(FEATURES).to_dict("records")), X)
+
+
+def test_tensors_in_lists_and_cells_are_numbers():
+    tensor = pytest.importorskip("torch").tensor(X, requires_grad=True)
+    for data in (list(tensor), {"v": tensor}, pd.DataFrame({"n": X[:, 0], "v": list(tensor.data)})):
+        np.testing.assert_array_equal(as_dataset(data), X)
+    lists = intdim.Neighbors.from_distances(tensor.abs(), squared=False)
+    np.testing.assert_array_equal(lists.distances, np.sort(np.abs(X)))
+
+
+def test_one_query_gets_the_columns_of_the_data():
+    frame = pd.DataFrame({"n": np.arange(N), **FEATURES})
+    found = intdim.nearest_neighbors(frame, 5, queries=frame[7:8])
+    np.testing.assert_array_equal(found.indices[0], intdim.nearest_neighbors(X, 5).indices[7])
+
+
+def test_group_labels_in_another_order_than_the_frame_are_refused():
+    frame, labels = pd.DataFrame(FEATURES)[::-1], pd.Series(np.arange(N) < 50)
+    with pytest.raises(intdim.InputError, match="another order"):
+        intdim.estimate(frame, "twonn", groups=labels)
+    result = intdim.estimate(frame, "twonn", groups=labels.loc[frame.index])
+    assert result.by_group[True].dimension == intdim.estimate(X[:50], "twonn").dimension

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array, random_array
+from scipy.spatial import distance
 from scipy.spatial.distance import cdist
 from shapes import codes, gaussian, lattice, true_distances
 
@@ -243,3 +244,26 @@ def test_a_huge_sparse_table_is_searched_but_never_expanded():
     )
     with pytest.raises(InputError, match="at most 134,217,728"):
         sample.coordinates()
+
+
+def test_squares_of_many_dimensions_are_known_though_they_break_no_triangle():
+    points = np.random.default_rng(0).normal(size=(300, 100))
+    expected = intdim.estimate(points, "twonn", metric="cosine").dimension
+    matrix = cdist(points, points, "cosine").astype(np.float32)
+    for data, metric in [(matrix, "precomputed"), (points, distance.cosine)]:
+        result = intdim.estimate(data, "twonn", metric=metric)
+        assert result.dimension == pytest.approx(expected, 1e-4)
+    assert "perhaps_squared" in codes(
+        intdim.estimate(matrix[:90, :90], "twonn", metric="precomputed")
+    )
+
+
+@pytest.mark.parametrize("columns", [2, 5, 100])
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "chebyshev", "hamming", "jaccard"])
+def test_true_distances_are_not_taken_for_squares(metric, columns):
+    points = np.random.default_rng(0).normal(size=(300, columns))
+    if metric in ("hamming", "jaccard"):
+        points = np.random.default_rng(0).random((300, 30 + columns)) < 0.5
+    found = intdim.nearest_neighbors(cdist(points, points, metric), 3, metric="precomputed")
+    assert not found.findings
+    assert not intdim.nearest_neighbors(points[:60], 3, metric=getattr(distance, metric)).findings

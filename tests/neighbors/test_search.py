@@ -187,3 +187,19 @@ def test_own_lists_are_sorted_unsquared_and_cleared_of_self_and_padding():
 def test_bad_lists_are_refused(distances):
     with pytest.raises(InputError):
         Neighbors.from_distances(distances, squared=False)
+
+
+def test_similarities_are_not_taken_for_distances():
+    points = np.random.default_rng(0).random((100, 8))
+    falling = -np.sort(cdist(points, points, "cosine") - 1)[:, :10]
+    with pytest.raises(InputError, match="similarities"):
+        Neighbors.from_distances(falling, squared=False)
+    result = intdim.estimate_local(Neighbors.from_distances(falling[:, 1:], squared=False))
+    assert "similarities" in [finding.code for finding in result.findings]
+
+
+def test_many_threads_do_not_multiply_the_tasks_of_a_small_search(monkeypatch):
+    tasks, compare = [], mutual._compare
+    monkeypatch.setattr(mutual, "_compare", lambda *task: tasks.append(compare(*task)))
+    intdim.nearest_neighbors(np.random.default_rng(0).normal(size=(2000, 64)), 10, n_jobs=64)
+    assert 0 < len(tasks) < 100

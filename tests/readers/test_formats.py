@@ -18,7 +18,9 @@ import scipy.io
 import scipy.sparse
 
 import intdim
+from intdim.data.convert import as_dataset
 from intdim.readers.database import connect
+from intdim.readers.shards import open_shards
 
 X = np.random.default_rng(0).integers(0, 100, (40, 5)).astype(np.float32)
 Y = np.arange(40) % 3
@@ -229,6 +231,8 @@ sys.modules.update(pandas=None, pyarrow=None)
 from pathlib import Path
 import numpy as np
 import intdim
+from intdim.data.convert import as_dataset
+from intdim.readers.shards import open_shards
 from intdim.cli.rows import write_rows
 for path in sys.argv[1:]:
     data = intdim.read(path)
@@ -261,3 +265,33 @@ def test_the_last_of_many_json_records_counts(tmp_path, late):
     (tmp_path / "x.jsonl").write_text("\n".join(map(json.dumps, records)))
     expected = [value for name, value in records[-1].items() if name != "day"]
     assert np.asarray(intdim.read(tmp_path / "x.jsonl"))[-1].tolist() == expected
+
+
+@pytest.mark.parametrize("index", [np.arange(40) % 8, pd.Index(np.arange(40) % 7 / 3, name="dose")])
+def test_a_saved_index_is_no_feature(tmp_path, index):
+    frame = pd.DataFrame(X, index, list("abcde"))
+    frame.to_parquet(tmp_path / "t.parquet")
+    frame.rename_axis(None).to_csv(tmp_path / "t.csv")
+    frame.rename_axis(None).to_excel(tmp_path / "t.xlsx")
+    for name in ("t.parquet", "t.csv", "t.xlsx"):
+        assert intdim.read(tmp_path / name).columns == tuple("abcde")
+    assert open_shards(tmp_path / "t.parquet", 0, None, None, None).columns == tuple("abcde")
+    assert as_dataset(pd.read_csv(tmp_path / "t.csv")).columns == tuple("abcde")
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+def test_one_json_object_is_refused_with_the_remedy(tmp_path, orient):
+    FRAME.to_json(tmp_path / "t.json", orient=orient)
+    refuses(tmp_path / "t.json", 'orient="records"')
+
+
+def test_the_sheet_is_the_only_one_with_numbers_and_never_a_smaller_one(tmp_path):
+    def book(**sheets):
+        with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+            for name, frame in sheets.items():
+                frame.to_excel(writer, sheet_name=name, index=False)
+        return tmp_path / "t.xlsx"
+
+    notes = pd.DataFrame({"what": ["a", "b"], "meaning": ["width", "height"]})
+    np.testing.assert_allclose(intdim.read(book(Notes=notes, Results=FRAME)), X)
+    refuses(book(Results=FRAME, data=FRAME[:5]), "Several sheets")

@@ -209,3 +209,62 @@ def test_libsvm_text_is_not_read_as_its_label_column(tmp_path):
     path.write_text("0.5 1:0.2 7:-1e-3\n-1 2:4\n2 qid:3 1:1 2:2 # note\n" * 5)
     with pytest.raises(intdim.InputError, match="LIBSVM"):
         intdim.read(path)
+
+
+def test_rows_of_empty_cells_are_counted_and_are_gaps_in_a_series(read):
+    data = read(with_row(",,") + ",,\n")
+    assert [finding.message for finding in data.findings] == [
+        "Passed over 1 row of empty cells, from line 252."
+    ]
+    assert not read(CLEAN + ",,\n,,\n").findings
+    for series in (data, read("v\n" + "1.5\n2.5\n" * 50 + '""\n' + "0.5\n" * 9)):
+        with pytest.raises(intdim.InputError, match="gaps"):
+            intdim.delay_embedding(series)
+
+
+@pytest.mark.parametrize("row", ["<0.01,<0.01,1.5", "ND,ND,ND", "failed,failed,2"])
+def test_words_in_the_first_row_are_refused_as_in_any_other(read, row):
+    with pytest.raises(intdim.InputError, match=r"Row 0 .* column 'a'"):
+        read(CLEAN.replace("c\n", f"c\n{row}\n{row}\n"))
+
+
+@pytest.mark.parametrize("cells", [",,", "NA,NA,1.5"])
+def test_missing_values_in_the_first_row_keep_the_row(read, cells):
+    data = read(f"day,a,b,c\n2020-01-01,{cells}\n" + "".join(f"2020-01-02,{r}\n" for r in ROWS))
+    assert data.columns == ("a", "b", "c") and np.isnan(data.values[0, 0])
+    np.testing.assert_array_equal(data.values[1:], VALUES)
+
+
+@pytest.mark.parametrize(
+    "names", [[1990, 2000, 2005, 2010], np.linspace(0.9, 0.1, 12).round(2).tolist()]
+)
+def test_years_and_wavelengths_are_names_however_spaced(read, names):
+    values = np.random.default_rng(0).random((50, len(names)))
+    data = read("\n".join(",".join(map(repr, row)) for row in [names, *values.tolist()]))
+    assert data.columns == tuple(map(str, names))
+    np.testing.assert_array_equal(data.values, values)
+
+
+@pytest.mark.parametrize(
+    ("footer", "extra"),
+    [
+        ("Mean,1,2,3\nSD,1,2,3", 0),
+        ("Total,1,2,3\nMean,1,2,3", 0),
+        ("Max,1,2,3\nTotal,1,2,3", 1),
+        ("Max,1,2,3", 1),
+        ("\nNotes:", 0),
+        ("\nSource: a survey, 2020", 0),
+    ],
+)
+def test_summaries_and_notes_below_a_table_are_no_rows(read, footer, extra):
+    data = read("who,a,b,c\n" + "".join(f"p{i},{r}\n" for i, r in enumerate(ROWS)) + footer)
+    assert len(data.values) == len(VALUES) + extra
+    np.testing.assert_array_equal(data.values[: len(VALUES)], VALUES)
+
+
+@pytest.mark.parametrize(
+    "form", ["[np.float64({0}), np.float64({1})]", "tensor([{0}, {1}], dtype=torch.float64)"]
+)
+def test_vectors_as_python_prints_them(read, form):
+    data = read("n,v\n" + "".join(f'{c},"{form.format(a, b)}"\n' for a, b, c in VALUES.tolist()))
+    np.testing.assert_array_equal(data.values, VALUES[:, :2])

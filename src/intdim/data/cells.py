@@ -30,6 +30,7 @@ _GROUPED = {
 }
 #: A number with a unit, which is refused by name rather than left out as text.
 _MEASURED = re.compile(r"\s*[+-]?\d+[.,]\d+ ?[^\d\s.]{1,6}\s*")
+_PYTHON_WRAPPING = re.compile(r"[\w.]*\(|\w+=[^,)]+|\)")  # as in np.float32(0.5)
 _SAMPLE = 500
 
 
@@ -44,9 +45,11 @@ def is_number(cell: str) -> bool:
 def is_vector(cell: str) -> bool:
     """Whether it is a bracketed list of numbers, as tables hold embeddings."""
     cell = cell.strip()
-    if not (cell.startswith("[") and cell.endswith("]")):
-        return False
-    return holds_numbers(parse_vector(cell[:200]))
+    # A short tuple is more often a place or a colour than the data.
+    is_list = cell.startswith(("[", "array([", "tensor([")) or (
+        cell.startswith("(") and cell.count(", ") > 3
+    )
+    return is_list and cell.endswith(("]", ")")) and holds_numbers(parse_vector(cell[:200]))
 
 
 def sample_of(cells: Sequence[str] | Array) -> list[str]:
@@ -97,6 +100,8 @@ def parse_numbers(cells: Array, name: str, decimal: str | None) -> Array:
 
 
 def parse_vector(cell: str) -> list[str]:
+    if "(" in cell:
+        cell = _PYTHON_WRAPPING.sub(" ", cell)
     return [] if is_missing(cell) else re.findall(r"""[^][,\s"']+""", cell)
 
 

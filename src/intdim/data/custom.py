@@ -9,7 +9,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points, frozen
-from intdim.data.triangles import LANDMARKS, ROUNDING, SQUARES, judge_distances
+from intdim.data.triangles import LANDMARKS, ROUNDING, SQUARES, are_known_squares, judge_distances
 from intdim.findings import Finding, InputError
 from intdim.runtime import Runtime, spans
 
@@ -68,6 +68,9 @@ def survey(
         return np.array([call_metric(points.take(row[None]), points.take(rows)) for row in rows])
 
     verdict = judge_distances(table, landmarks, among)
+    few = slice(None, None, len(points) // 64 + 1)
+    if are_known_squares(table[few], *(points.take(p).coordinates() for p in (few, landmarks))):
+        verdict = SQUARES
     if verdict is SQUARES:
         points = replace(points, metric=partial(_root_of, points.metric))
         table = np.column_stack([call_metric(points.take(row[None]), points) for row in landmarks])

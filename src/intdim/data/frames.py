@@ -1,6 +1,9 @@
 """The columns of pandas, Polars, Arrow and NumPy tables, without importing those libraries."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +11,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.data.dataset import Dataset
 from intdim.data.tables import Column, Table, as_label, uniform
+from intdim.data.values import from_tensors
 from intdim.findings import InputError
 
 
@@ -24,7 +28,11 @@ def as_table(data: Any) -> Table | None:
         return Table([_from_polars(series) for series in data.get_columns()])
     if library == "pyarrow" and hasattr(data, "column_names"):
         pairs = zip(data.column_names, data.columns, strict=True)
-        return Table([_column(n, c.to_numpy(zero_copy_only=False), c.type) for n, c in pairs])
+        table = Table([_column(n, c.to_numpy(zero_copy_only=False), c.type) for n, c in pairs])
+        return with_index_marked(table, (data.schema.metadata or {}).get(b"pandas"))
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        data = {name: [row.get(name) for row in data] for name in names}
     if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
         data = {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping):
@@ -33,6 +41,15 @@ def as_table(data: Any) -> Table | None:
             raise InputError("The columns differ in length.")
         return Table(columns)
     return None
+
+
+def with_index_marked(table: Table, pandas_metadata: bytes | None) -> Table:
+    """pandas stores a frame's index as columns, and names them in the metadata."""
+    index = []
+    with suppress(KeyError, TypeError, ValueError):
+        index = list(json.loads(pandas_metadata or b"")["index_columns"])
+    columns = [replace(c, role="row labels") if c.name in index else c for c in table.columns]
+    return replace(table, columns=columns)
 
 
 def annotated(values: Any, rows: Any, variables: Any = None) -> Dataset:
@@ -48,7 +65,7 @@ def annotated(values: Any, rows: Any, variables: Any = None) -> Dataset:
 
 def _cells(cells: Any) -> Array:
     try:
-        return np.atleast_1d(np.asanyarray(cells))
+        return np.atleast_1d(np.asanyarray(from_tensors(cells)))
     except ValueError:  # lists of several lengths
         return np.fromiter(cells, object)
 

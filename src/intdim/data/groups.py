@@ -67,6 +67,17 @@ def split(data: Dataset, queries: Dataset | None, groups: Any, is_matrix: bool) 
     return Grouping(_noting(data, *findings), queries, rows, is_matrix=is_matrix)
 
 
+def require_same_order(frame: Any, groups: Any) -> None:
+    """pandas would match a shuffled frame's rows by their index, and NumPy by their position."""
+    if not (hasattr(frame, "iloc") and hasattr(groups, "iloc")) or frame.index.equals(groups.index):
+        return
+    if len(frame) == len(groups) and groups.index.isin(frame.index).all():
+        raise InputError(
+            "groups has the data's index in another order. To match rows by index, pass "
+            "groups.loc[X.index]; to match them by position, groups.to_numpy()."
+        )
+
+
 def _items_whole(
     data: Dataset, queries: Dataset | None, by_layer: bool
 ) -> tuple[Dataset, Dataset | None]:

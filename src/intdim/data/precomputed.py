@@ -6,7 +6,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import is_sparse
-from intdim.data.triangles import LANDMARKS, ROUNDING, judge_distances
+from intdim.data.triangles import LANDMARKS, ROUNDING, SQUARES, judge_distances, judge_matrix
 from intdim.findings import Finding, InputError
 from intdim.kernels import kernel
 from intdim.runtime import Runtime, spans
@@ -55,11 +55,10 @@ def check_matrix(
     landmarks = np.unique(np.linspace(0, len(matrix) - 1, LANDMARKS).astype(int))
     table = matrix[landmarks].T.astype(np.float64)
     table[landmarks, np.arange(len(landmarks))] = 0
-    return (
-        first,
-        largest,
-        judge_distances(table, landmarks, lambda rows: matrix[np.ix_(rows, rows)]),
-    )
+    verdict = judge_distances(table, landmarks, lambda rows: matrix[np.ix_(rows, rows)])
+    if verdict is not SQUARES:
+        verdict = judge_matrix(matrix, np.flatnonzero(first == np.arange(len(first)))) or verdict
+    return first, largest, verdict
 
 
 def looks_like_distances(values: Any) -> tuple[Finding, ...]:

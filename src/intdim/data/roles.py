@@ -17,7 +17,11 @@ _SERIAL_NAME = re.compile(
     r"|(row|sample|record|case|serial|subject|patient|user|customer|item) ?"
     r"(id|names?|number|num|no|nr|index)?)"
 )
-_TIME_NAMES = {"t", "time", "timestamp", "datetime", "date", "frame", "step"}
+_INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
+_TIME_NAME = re.compile(
+    r"(t|(elapsed |unix )?time|time ?stamp|datetime|date|frame|step|elapsed|seconds)"
+    r"( in)?( ([munpfµ]?s|m?secs?|seconds|min|minutes|h|hr|hours|d|days|utc))?"
+)
 _CLASS_NAMES = {"label", "labels", "class", "cluster", "target"}
 _GLANCE = 64
 
@@ -37,7 +41,10 @@ def numeric_role(name: str | None, values: Array, others: list[Array], first: bo
     plain = None if name is None else " ".join(_words(name))
     if len(values) < 3 or values.dtype.kind == "b":
         return None
-    if plain in _TIME_NAMES and np.all(values[1:] > values[:-1]):
+    if name is not None and ((first and not name) or _INDEX_NAME.fullmatch(name)):
+        return "row labels"  # as pandas and R save them
+    is_time = _TIME_NAME.fullmatch(plain or "") is not None
+    if is_time and values[-1] > values[0] and np.all(values[1:] >= values[:-1]):
         return "times"
     if not is_whole(values[:_GLANCE]):
         return None

@@ -25,7 +25,15 @@ def positions(wanted: Any, names: Sequence[str], others: Collection[str] = ()) -
         if isinstance(item, slice):
             return range(len(names))[item]
         if isinstance(item, Integral) and not isinstance(item, bool):
-            if not -len(names) <= int(item) < len(names):
+            is_position = -len(names) <= int(item) < len(names)
+            if (named := place.get(str(item), int(item))) != item:
+                if not is_position:
+                    return [named]
+                raise InputError(
+                    f"{item} is one column's name and another's position. "
+                    f"Write '{item}' for the name, or '{item}:{int(item) + 1}' for the position."
+                )
+            if not is_position:
                 raise InputError(
                     f"There is no column {item} among {counted(len(names), 'column')}, "
                     "counting from 0."

@@ -24,6 +24,12 @@ def channels_of(record: Dataset) -> Array:
             f"The series is too short: its shape is {values.shape}, and it needs at least "
             f"{_LEAST_STEPS} time steps, one to a row."
         )
+    for finding in record.findings:
+        if finding.code == "empty_rows":
+            raise InputError(
+                f"{finding.message} In a series they are gaps: fill them, or delete them from the "
+                "file if no step is missing."
+            )
     if not np.isfinite(values).all():
         step, channel = np.argwhere(~np.isfinite(values))[0]
         raise InputError(

@@ -11,7 +11,7 @@ from intdim.data import cells as text
 from intdim.data.dataset import Dataset
 from intdim.data.roles import all_distinct, is_id_name, is_whole, names_rows, numeric_role
 from intdim.data.selection import kept_positions
-from intdim.data.values import narrowest, refuse_rounded_integers
+from intdim.data.values import from_tensors, narrowest, refuse_rounded_integers
 from intdim.data.vectors import as_matrix
 from intdim.findings import Finding, InputError, listed
 from intdim.runtime import spans
@@ -61,7 +61,9 @@ def from_table(table: Table, columns: Any = None, exclude: Any = None) -> Datase
         message = f"Left out {_explained(reasons)}; --columns chooses the features."
         findings += (Finding("columns_left_out", message),)
     ids = [name for name in labels if names_rows(name) or name in (*table.index, names[0])]
-    ids += [name for name, reason in reasons.items() if reason in ("ids", "row numbers")]
+    ids += [
+        name for name, reason in reasons.items() if reason in ("ids", "row numbers", "row labels")
+    ]
     ids.sort(key=lambda name: not is_id_name(name))
     ids = [name for name in ids if np.ndim(labels[name][0]) == 0]
     id_column = next((name for name in ids if all_distinct(labels[name])), None)
@@ -85,6 +87,9 @@ def uniform(cells: Array) -> Array:
     cells = np.char.decode(cells) if cells.dtype.kind == "S" else cells
     cells = cells.astype(object, copy=False)
     kinds = set(map(type, cells))
+    if any(hasattr(kind, "detach") for kind in kinds):
+        arrays = (np.asarray(from_tensors(c))[()] if hasattr(c, "detach") else c for c in cells)
+        return uniform(np.fromiter(arrays, object, len(cells)))
     lists = {list, tuple, np.ndarray, np.ma.MaskedArray}
     if kinds == {str} or kinds <= lists:
         return cells

@@ -11,7 +11,7 @@ from intdim.findings import Finding
 ROUNDING = 1e-5
 LANDMARKS = 12
 
-_PATCH_POINTS = 12
+_PATCH_POINTS, _FEW_ROWS, _MANY_ROWS = 12, 96, 2048
 _CLEAR_EXCESS, _LEAST_BROKEN = 1.1, 0.005
 
 SQUARES = Finding(
@@ -23,6 +23,14 @@ NOT_A_METRIC = Finding(
     "not_a_metric",
     "The distances break the triangle inequality. If they grow as a power of a true distance, the "
     "estimate is the dimension divided by that power.",
+    doubt=True,
+)
+
+
+PERHAPS_SQUARES = Finding(
+    "perhaps_squared",
+    "The distances look like 1 - cos, which is a square and halves the estimate. If they are, pass "
+    'their square roots, or the points with metric="cosine".',
     doubt=True,
 )
 
@@ -52,7 +60,65 @@ def judge_distances(
     return SQUARES if is_square and broken > _LEAST_BROKEN else NOT_A_METRIC
 
 
+def judge_matrix(matrix: Array, rows: Array) -> Finding | None:
+    """Know the squares of many dimensions, which break no triangle, among these distinct rows.
+
+    Their roots are Euclidean and they are not. That is true of Manhattan distances too, but those
+    make flat triangles, or take few values, or imply dot products of full rank.
+    """
+
+    def among(most: int) -> Array:
+        chosen = rows[:: (len(rows) - 1) // most + 1]
+        part = matrix[np.ix_(chosen, chosen)].astype(np.float64)
+        np.fill_diagonal(part, 0)
+        return part
+
+    few = among(_FEW_ROWS)
+    slack = ROUNDING * few.max()
+    if len(few) < _FEW_ROWS // 4 or _are_euclidean_squares((few / few.max()) ** 2, ROUNDING):
+        return None
+    flat = np.count_nonzero(np.abs(few[0, 1:, None] + few[1:, 1:] - few[0, 1:]) < slack) - len(few)
+    if flat > len(few) / 8 or 4 * len(np.unique(few.astype(np.float32))) < few.size:
+        return None
+    if not _are_euclidean_squares(few, slack):
+        return None
+    many = among(_MANY_ROWS)
+    if _have_low_rank(_products(many / many.max())):
+        return SQUARES
+    # With fewer rows than the points had columns, only the range tells.
+    return PERHAPS_SQUARES if 1 + ROUNDING < many.max() <= 2 else None
+
+
+def _have_low_rank(products: Array) -> bool:
+    from scipy.linalg.lapack import dpstrf
+
+    factor, order, rank, _ = dpstrf(products, tol=ROUNDING)
+    left, rest = factor[:rank, rank:][:, :64], order[rank:][:64] - 1
+    misfit = products[np.ix_(rest, rest)] - left.T @ left
+    return len(rest) > 8 and bool(np.abs(misfit).max() < 100 * ROUNDING)
+
+
+def are_known_squares(table: Array, points: Array, landmarks: Array) -> bool:
+    """Whether the points' distances to the landmarks go as 1 - cos, 1 - r or Euclidean squares."""
+    from scipy.spatial.distance import cdist
+
+    def fits(metric: str) -> bool:
+        known = cdist(points, landmarks, metric)
+        return bool(np.abs(known / known.max() - table / table.max()).max() < 10 * ROUNDING)
+
+    with np.errstate(all="ignore"):  # on bits, Manhattan distances are squares too
+        return any(map(fits, ("cosine", "correlation", "sqeuclidean"))) and not fits("cityblock")
+
+
+def _products(squares: Array) -> Array:
+    """Twice the dot products of the offsets from the first point."""
+    return squares[0] + squares[0, :, None] - squares
+
+
 def _are_euclidean_squares(squares: Array, slack: float) -> bool:
     """Schoenberg's test: the dot products that they imply have no negative eigenvalue."""
-    products = squares[0] + squares[0, :, None] - squares
-    return bool(np.linalg.eigvalsh(products)[0] > -len(squares) * slack)
+    try:
+        np.linalg.cholesky(_products(squares) + len(squares) * slack * np.eye(len(squares)))
+    except np.linalg.LinAlgError:
+        return False
+    return True

@@ -11,8 +11,7 @@ from intdim.findings import InputError
 
 def as_values(data: Any) -> Any:
     """A read-only array in C order, or a canonical CSR array for sparse input."""
-    if hasattr(data, "detach"):
-        data = _from_tensor(data)
+    data = from_tensors(data)
     if hasattr(data, "tocsr"):
         return _sparse(data)
     if isinstance(data, np.ma.MaskedArray):
@@ -28,6 +27,13 @@ def as_values(data: Any) -> Any:
         values = values[:, None]
     refuse_rounded_integers(values, "Some integers")
     return frozen(np.asarray(values, dtype=narrowest(values.dtype), order="C"))
+
+
+def from_tensors(data: Any) -> Any:
+    """A PyTorch tensor, or a list of them, in a form that NumPy takes; anything else as it is."""
+    if isinstance(data, list | tuple) and data and hasattr(data[0], "detach"):
+        return [from_tensors(row) for row in data]
+    return _from_tensor(data) if hasattr(data, "detach") else data
 
 
 def narrowest(*dtypes: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.values import from_tensors
 from intdim.findings import Finding, InputError, require_flag
 from intdim.neighbors.archive import FilePath, read_archive, write_archive
 
@@ -40,8 +41,10 @@ class Neighbors:
         """
         require_flag("squared", squared)
         try:
-            table = np.array(distances, dtype=np.float64, ndmin=2)
-            numbers = None if indices is None else np.array(indices, dtype=np.int64, ndmin=2)
+            table = np.array(np.asarray(from_tensors(distances)), np.float64, ndmin=2)
+            numbers = None
+            if indices is not None:
+                numbers = np.array(np.asarray(from_tensors(indices)), np.int64, ndmin=2)
         except (TypeError, ValueError) as error:
             raise InputError(
                 f"The lists are not a rectangular array of numbers: {error}"
@@ -51,7 +54,7 @@ class Neighbors:
         if numbers is not None and numbers.shape != table.shape:
             raise InputError(f"indices has shape {numbers.shape}, but distances {table.shape}.")
 
-        keep, own = np.isfinite(table), None
+        keep, own, findings = np.isfinite(table), None, _similarities(table, numbers)
         if numbers is not None:
             keep &= numbers >= 0
             is_self = numbers == np.arange(len(table))[:, None]
@@ -67,7 +70,7 @@ class Neighbors:
             raise InputError("Every distance is zero; an estimate needs distinct points.")
         if squared:
             np.sqrt(table, out=table, where=keep)
-        return cls(table, numbers, own).keeping(keep)
+        return cls(table, numbers, own, findings=findings).keeping(keep)
 
     def save(self, path: FilePath) -> None:
         """Write the search to an .npz file, whole or not at all, for `load` to read."""
@@ -133,3 +136,18 @@ class Neighbors:
 
     def __repr__(self) -> str:
         return f"Neighbors(rows={len(self)}, k={self.k})"
+
+
+def _similarities(table: Array, numbers: Array | None) -> tuple[Finding, ...]:
+    """An index of inner products lists the largest first, starting with the point itself."""
+    falls = np.all(table[:, 1:] <= table[:, :-1], axis=1) & (table[:, -1] < table[:, 0])
+    if len(table) < 10 or table.shape[1] < 3 or falls.mean() < 0.9:
+        return ()
+    is_own = np.abs(table[:, 0] - 1) < 1e-3
+    if numbers is not None:
+        is_own |= numbers[:, 0] == np.arange(len(table))
+    advice = "For unit vectors, pass 2 - 2 * similarity with squared=True."
+    if is_own.mean() > 0.9:
+        raise InputError(f"These are similarities: each list falls from the point itself. {advice}")
+    message = f"The lists run from large to small, as similarities do, not distances. {advice}"
+    return (Finding("similarities", message, doubt=True),)

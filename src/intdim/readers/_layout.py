@@ -4,21 +4,21 @@ General-purpose sniffers cannot use that clue. DuckDB's takes a title padded wit
 header, takes pandas' numbered header for data, and drops leading rows of another length.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from intdim.data.cells import MISSING, PLAIN, holds_numbers, is_missing, is_number, is_vector
 from intdim.data.roles import names_rows
-from intdim.data.tables import Column, Table
-from intdim.findings import Finding, InputError, counted
+from intdim.findings import InputError
 
 Row = list[str]
-_BLOCK = 4096
-_TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
+#: A reading beyond an instrument's range.
+_CENSORED = re.compile(r"(?i)[<>≤≥]=? ?(?:[\d.,e-]+|[a-z]{2,3})|n\.?d\.?|bdl|b?lo[dq]")
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,9 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
 
     first = next((i for i, row in enumerate(rows) if is_data(row)), rows.index(body[0]))
     above = [i for i in range(first) if _is_heading(rows[i], width, numeric)]
+    while above and above[0] < first - 1 and _is_reading(rows[first - 1], width, numeric):
+        first -= 1
+    above = [i for i in above if i < first]
     if not above and header is not False and (header or _is_numbered(rows[first], body, numeric)):
         above = [first]
     if header is False:
@@ -65,68 +68,18 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     start = above[-1] + 1 if above else 0
     if first == 1 and 0 not in numeric and rows[0][1:] == [str(width - 1)] and width > 2:
         start = 1  # word2vec's count of words and their length
-    # Beyond the header only titles are passed over; a short row of numbers is an error.
-    while start < first and (_is_title(rows[start], width) or _is_units(rows[start], numeric)):
+    # Below a header, a row of text alone may be a row with every value missing.
+    while start < first and (
+        _is_units(rows[start], numeric)
+        or (is_title(rows[start], width) and not (above and _has_only_a_label(rows[start], width)))
+    ):
         start += 1
     if not above:
         return Layout(width, start, None)
     # A row of units may follow the names.
     block = [i for i in above if all(j in above for j in range(i, above[-1]))]
-    names = max((_names(rows[i], width) for i in block), key=lambda row: len(set(row)))
+    names = max((names_in(rows[i], width) for i in block), key=lambda row: len(set(row)))
     return Layout(width, start, names)
-
-
-def table_of(rows: Iterable[tuple[int, Row]], layout: Layout, decimal: str | None) -> Table:
-    """The table in numbered rows of text, past blank rows, comments and repeated headers."""
-    width, text = layout.width, np.dtypes.StringDType()
-    blocks, block, notes = [], [], list[int]()
-    for line, row in rows:
-        if not "".join(row).strip() or (row[0].startswith(("#", "```")) and _is_title(row, width)):
-            continue
-        if (
-            layout.names
-            and row[-1].strip() == layout.names[-1]
-            and _names(row, width) == layout.names
-        ):
-            continue
-        if width > 2 and not "".join(row[1:]).strip() and " " in row[0] and not is_number(row[0]):
-            notes.append(line)
-            continue
-        if len(row) < width or "".join(row[width:]).strip():
-            raise _uneven(line, len(row), width)
-        block.append(row[:width])
-        if len(block) == _BLOCK:
-            blocks.append(np.array(block, text))
-            block = []
-    cells = np.concatenate([*blocks, np.array(block, text).reshape(-1, width)])
-    findings = []
-    if notes:
-        message = f"Passed over {counted(len(notes), 'line')} of text alone, from line {notes[0]}."
-        findings.append(Finding("notes", message))
-    columns = [Column(name, cells[:, place]) for place, name in enumerate(layout.headings)]
-    return without_totals(Table(columns, decimal, tuple(findings)))
-
-
-def without_totals(table: Table) -> Table:
-    """A last row that sums up the others is no point."""
-    last = [str(cell).strip(" :").lower() for c in table.columns[:3] for cell in c.cells[-1:]]
-    if table.columns[0].name is None or _TOTALS.isdisjoint(last):
-        return table
-    if any(
-        word in _TOTALS and str(column.cells[-1]) in column.cells[:-1]
-        for word, column in zip(last, table.columns, strict=False)
-    ):
-        return table  # an ordinary label, since other rows have it too
-    columns = [replace(column, cells=column.cells[:-1]) for column in table.columns]
-    finding = Finding("totals", "Left out the last row, which holds totals.")
-    return replace(table, columns=columns, findings=(*table.findings, finding))
-
-
-def _uneven(line: int, cells: int, width: int) -> InputError:
-    cause = "the file is cut short or cells are missing"
-    if cells > width:
-        cause = "a cell may hold the separator, such as a decimal comma, without quotes"
-    return InputError(f"Line {line} has {counted(cells, 'cell')} and most have {width}: {cause}.")
 
 
 def _is_value(cell: str) -> bool:
@@ -137,11 +90,24 @@ def _filled(row: Row) -> Row:
     return [cell for cell in row if cell.strip()]
 
 
-def _is_title(row: Row, width: int) -> bool:
+def is_title(row: Row, width: int) -> bool:
     filled = _filled(row)
     if len(row) != width:
         return 2 * sum(map(_is_value, filled)) <= len(filled)
     return not any(_is_value(cell) or is_missing(cell) for cell in filled)
+
+
+def _has_only_a_label(row: Row, width: int) -> bool:
+    return len(row) == width and not row[0].startswith("#")
+
+
+def _is_reading(row: Row, width: int, numeric: list[int]) -> bool:
+    """Whether a row with few numbers is data all the same. Names and units differ from these."""
+    cells = [row[place].strip() for place in numeric] if len(row) == width else []
+    words = [c for c in cells if not (_is_value(c) or is_missing(c) or _CENSORED.fullmatch(c))]
+    if not words:
+        return any(cells)
+    return len(set(words)) == 1 and any(map(_is_value, cells)) and len(words) > 1
 
 
 def _is_units(row: Row, numeric: list[int]) -> bool:
@@ -149,7 +115,7 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
     return not any(map(_is_value, row)) and not MISSING.issuperset(cells)
 
 
-def _names(row: Row, width: int) -> Row:
+def names_in(row: Row, width: int) -> Row:
     names = [cell.strip() for cell in row]
     if names[0].startswith("#") and (names[0] != "#" or len(names) > width):
         names = [name for name in [names[0].lstrip("# ")] if name] + names[1:]
@@ -159,7 +125,7 @@ def _names(row: Row, width: int) -> Row:
 
 
 def _is_heading(row: Row, width: int, numeric: list[int]) -> bool:
-    names = _names(row, width) if row else []
+    names = names_in(row, width) if row else []
     if len(names) != width or len(_filled(names)) < min(2, width - (width == 2)):
         return False
     words = sum(bool(names[p]) and not _is_value(names[p]) for p in numeric)
@@ -171,6 +137,8 @@ def _is_numbered(row: Row, body: list[Row], numeric: list[int]) -> bool:
     places = [place for place in numeric if PLAIN["."].fullmatch(row[place].strip())]
     steps = _steps([row[place] for place in places])
     others = [other for other in body if other is not row]
+    if len(others) > 4 and _is_axis([[cells[p] for p in places] for cells in (row, *others)]):
+        return True
     if not steps or min(steps) <= 0 or not others:
         return False
     if 0 not in places and names_rows(row[0]) and not all(names_rows(o[0]) for o in others):
@@ -183,6 +151,22 @@ def _is_numbered(row: Row, body: list[Row], numeric: list[int]) -> bool:
     if len(steps) == 1:
         return counts and not whole
     return not even and (counts or not whole or len(steps) > 3)
+
+
+def _is_axis(rows: list[Row]) -> bool:
+    """Whether the first row runs steadily one way, and is far from the rest or far more even."""
+    complete = [row for row in rows if all(PLAIN["."].fullmatch(cell.strip()) for cell in row)]
+    if len(rows[0]) < 4 or len(complete) < 5 or not all(map(_steps, complete)):
+        return False
+    table = np.array(complete, float)
+    if not np.isfinite(table).all() or table[0, 0] == 0:  # as a distance matrix starts
+        return False
+    steps = np.diff(table, axis=1) * np.sign(table[0, 1] - table[0, 0])
+    if not 4 * steps[0].min() > steps[0].max() > 0:
+        return False
+    is_far = np.abs(table[0] - table[1:].mean(axis=0)) > 5 * np.ptp(table[1:], axis=0)
+    is_even = steps.shape[1] >= 10 and steps[0].max() < 1.5 * steps[0].min()
+    return bool(is_far.all() or (is_even and (steps[1:] > 0).mean(axis=1).max() < 0.95))
 
 
 def _steps(cells: Row) -> list[float]:

@@ -18,7 +18,8 @@ import numpy as np
 from intdim.data.cells import PLAIN, decimal_mark, is_missing, is_vector
 from intdim.data.tables import Column, Table
 from intdim.findings import InputError
-from intdim.readers._layout import Layout, Row, find_layout, table_of, usual_width, without_totals
+from intdim.readers._body import table_of, without_totals
+from intdim.readers._layout import Layout, Row, find_layout, usual_width
 from intdim.readers._options import Options
 from intdim.readers._text import is_utf8, open_text
 from intdim.readers.database import connect, literal

@@ -1,10 +1,12 @@
 """JSON Lines, or one JSON array of records, with plain or list fields."""
 
+import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from intdim.data.tables import Table
+from intdim.findings import InputError
 from intdim.readers._options import Options
 from intdim.readers.database import connect, fetch, literal
 
@@ -18,6 +20,7 @@ def load(path: Path, options: Options) -> Table:
     """
     import duckdb
 
+    _refuse_one_object(path)
     with connect() as database:
 
         def read(sample_size: int) -> Table:
@@ -41,3 +44,17 @@ def load(path: Path, options: Options) -> Table:
             if is_long and have_one_shape(f"LIMIT {_FIRST_RECORDS}") and have_one_shape(""):
                 return read(_FIRST_RECORDS)
         return read(-1)
+
+
+def _refuse_one_object(path: Path) -> None:
+    """DuckDB would spend minutes making a column of every cell."""
+    with path.open(encoding="utf-8-sig") as stream:
+        if path.suffix.lower() != ".json" or not stream.read(64).lstrip().startswith("{"):
+            return
+        stream.seek(0)
+        with suppress(json.JSONDecodeError):  # more objects follow
+            if any(isinstance(field, dict | list) for field in json.load(stream).values()):
+                raise InputError(
+                    "The file holds one JSON object, not a record for each row. "
+                    'From pandas, save it with to_json(orient="records").'
+                )

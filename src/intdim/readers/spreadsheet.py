@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from intdim.data.cells import is_number, is_vector
 from intdim.data.tables import Column, Table
-from intdim.findings import require_extra
+from intdim.findings import InputError, listed, require_extra
 from intdim.readers._arrays import choose
-from intdim.readers._layout import find_layout, table_of, without_totals
+from intdim.readers._body import table_of, without_totals
+from intdim.readers._layout import find_layout
 from intdim.readers._options import Options
 
 
 def load(path: Path, options: Options) -> Table:
     with require_extra("python_calamine", "formats").CalamineWorkbook.from_path(path) as book:
         sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
-        shapes = {name: (sheet.height, sheet.width) for name, sheet in sheets.items()}
-        cells = sheets[choose(shapes, options.key)].to_python(skip_empty_area=True)
+        cells = sheets[_sheet_name(sheets, options.key)].to_python(skip_empty_area=True)
     layout = find_layout([_texts(row) for row in cells[:200]], options.header)
     columns = list(zip(*cells[layout.start :], strict=True))
     numeric = [set(map(type, column)) == {float} for column in columns]
@@ -30,6 +31,22 @@ def load(path: Path, options: Options) -> Table:
         for column, is_numeric in zip(columns, numeric, strict=True)
     )
     return without_totals(Table(list(map(Column, layout.headings, arrays)), options.decimal))
+
+
+def _sheet_name(sheets: dict[str, Any], key: str | None) -> str:
+    """Sheets of text alone do not count, and a conventional name only on the largest sheet."""
+    if key is None and len(sheets) > 1:
+        sheets = {name: sheet for name, sheet in sheets.items() if _has_numbers(sheet)} or sheets
+    name = choose({name: (sheet.height, sheet.width) for name, sheet in sheets.items()}, key)
+    cells = {name: sheet.height * sheet.width for name, sheet in sheets.items()}
+    if key is None and cells[name] < max(cells.values()):
+        raise InputError(f"Several sheets hold numbers. Choose one with --key: {listed(sheets)}.")
+    return name
+
+
+def _has_numbers(sheet: Any) -> bool:
+    rows = map(_texts, sheet.to_python(nrows=200))
+    return any(is_number(cell) or is_vector(cell) for row in rows for cell in row)
 
 
 def _texts(cells: Iterable[Any]) -> list[str]:

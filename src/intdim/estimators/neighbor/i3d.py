@@ -31,9 +31,9 @@ def i3d(sample: Sample, *, radius: int | None = None, ratio: float = 0.5) -> Fit
 
     Of the rows within `radius` of a row, the share within `ratio` times that radius (rounded down)
     is the ratio of the numbers of lattice sites in the two balls, which depends on d. Repeated
-    rows count here. The distance is always the Manhattan one, and the radius is in lattice steps:
-    the greatest common divisor of the differences within columns. By default it is the median
-    distance to the 20th nearest other row, and at least 2.
+    rows count here. The distance is always the Manhattan one, so leave `metric` out. The radius is
+    in lattice steps: the greatest common divisor of the differences within columns. By default it
+    is the median distance to the 20th nearest other row, and at least 2.
 
     The lattice is taken to be endless, so columns with few values, such as bits, read low. The cost
     is quadratic, and it refuses more than 200,000 distinct rows.
