@@ -10,10 +10,10 @@ HEAD = """\
 # Method reference
 
 Written from the registry by `python docs/write_reference.py`. To pick one, see
-[choosing a method](choosing.md); all but those in bold are historical.
+[choosing a method](choosing.md); those in bold are the ones worth knowing.
 
-A method needs `neighbors` (stored lists suffice), `distances` (any metric) or `coordinates`.
-Past its row limit it works on a seeded subsample and says so.
+A method needs `neighbors` (stored lists suffice), `distances` (any metric, as a rule) or
+`coordinates`. Past its row limit it works on a seeded subsample and says so.
 
 | Method | Family | Needs | Per point | Row limit | What it measures |
 | --- | --- | --- | --- | ---: | --- |
