@@ -78,7 +78,10 @@ def load_queries(queries: Any, data: Dataset, settings: Settings) -> Dataset | N
     asked = load(queries)
     if isinstance(asked, Neighbors):
         raise InputError("The queries must be points, not neighbour lists.")
-    wanted, read = set(data.columns or ()), set(asked.columns or ())
+    wanted, read = (
+        set(data.columns or ()),
+        set(asked.columns or map(str, range(asked.values.shape[-1]))),
+    )
     if (
         wanted
         and wanted != read
@@ -189,4 +192,4 @@ def _from_lists(lists: Neighbors, settings: Settings) -> Prepared:
     own = None if lists.first_rows is None else np.arange(len(distances))
     known = replace(lists, distances=distances / unit, indices=indices, first_rows=own)
     sample = Sample(None, None, known, unit, counts, settings.seed, settings.runtime)
-    return Prepared(sample, centre_of_row, findings)
+    return Prepared(sample, centre_of_row, findings, lists.rows)

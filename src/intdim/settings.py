@@ -41,7 +41,7 @@ class Settings:
             return None
         if self.groups is not None:
             raise InputError("Give sample or groups, not both.")
-        if not isinstance(self.sample, list | tuple | range | np.ndarray):
+        if not hasattr(self.sample, "__len__") or isinstance(self.sample, str):
             return draw_rows(total, require_integer("sample", self.sample, 1), self.seed)
         rows = np.asarray(self.sample)
         is_list = rows.ndim == 1 and rows.dtype.kind in "iu" and len(rows)
@@ -52,7 +52,14 @@ class Settings:
     @property
     def shapes_the_data(self) -> bool:
         """Whether any option is set that only points, and not a finished search, can honour."""
-        given = (self.period, self.time_window, self.columns, self.exclude, self.sample)
+        given = (
+            self.metric,
+            self.period,
+            self.time_window,
+            self.columns,
+            self.exclude,
+            self.sample,
+        )
         return self.standardize or self.drop_missing or any(value is not None for value in given)
 
     @classmethod

@@ -212,3 +212,14 @@ def test_group_labels_in_another_order_than_the_frame_are_refused():
         intdim.estimate(frame, "twonn", groups=labels)
     result = intdim.estimate(frame, "twonn", groups=labels.loc[frame.index])
     assert result.by_group[True].dimension == intdim.estimate(X[:50], "twonn").dimension
+
+
+def test_a_swept_temperature_is_a_feature():
+    assert "T" in as_dataset({**FEATURES, "T": np.repeat([280.0, 300.0], N // 2)}).columns
+
+
+def test_short_vectors_beside_more_numbers_are_ambiguous():
+    table = {**FEATURES, "size": list(RNG.random((N, 2)))}
+    with pytest.raises(intdim.InputError, match="short vectors in column 'size'"):
+        as_dataset(table)
+    np.testing.assert_array_equal(as_dataset(table, exclude="size"), X)

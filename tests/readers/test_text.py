@@ -4,6 +4,7 @@ import lzma
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +58,14 @@ SAME = {
     "repeated header": with_row("a,b,c"),
     "savetxt header": "# " + CLEAN,
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header alone": "a,b,c\n" + ",\n".join(ROWS) + ",\n",
+    "PLUMED": "#! FIELDS time a b c\n#! SET min_a -pi\n"
+    + "".join(f" {i / 500} {row}\n" for i, row in enumerate(ROWS)).replace(",", " "),
+    "two levels of index": ",,a,b,c\n"
+    + "".join(f"{i // 99},{i % 99},{row}\n" for i, row in enumerate(ROWS)),
+    "described": ",a,b,c\n"
+    + "".join(f"{i},{row}\n" for i, row in enumerate(ROWS))
+    + "".join(f"{name},1,2,3\n" for name in pd.Series([1]).describe().index),
     "row names from R": "a b c\n"
     + "\n".join(f'"r{i}" {r}' for i, r in enumerate(ROWS)).replace(",", " "),
     "totals": "name,a,b,c\n" + "".join(f"p,{row}\n" for row in ROWS) + "Total,1,2,3\n",
@@ -214,7 +223,7 @@ def test_libsvm_text_is_not_read_as_its_label_column(tmp_path):
 def test_rows_of_empty_cells_are_counted_and_are_gaps_in_a_series(read):
     data = read(with_row(",,") + ",,\n")
     assert [finding.message for finding in data.findings] == [
-        "Passed over 1 row of empty cells, from line 252."
+        "Passed over 1 row with no values, from line 252."
     ]
     assert not read(CLEAN + ",,\n,,\n").findings
     for series in (data, read("v\n" + "1.5\n2.5\n" * 50 + '""\n' + "0.5\n" * 9)):
@@ -268,3 +277,26 @@ def test_summaries_and_notes_below_a_table_are_no_rows(read, footer, extra):
 def test_vectors_as_python_prints_them(read, form):
     data = read("n,v\n" + "".join(f'{c},"{form.format(a, b)}"\n' for a, b, c in VALUES.tolist()))
     np.testing.assert_array_equal(data.values, VALUES[:, :2])
+
+
+@pytest.mark.parametrize("title", ["# trajectory", "Lorenz attractor", "@TYPE xy\n@ legend on"])
+def test_a_title_of_the_right_length_takes_no_column_away(read, title):
+    np.testing.assert_array_equal(read(f"{title}\n" + "\n".join(ROWS).replace(",", " ")), VALUES)
+
+
+def test_a_clock_without_a_name_is_no_feature(read):
+    np.testing.assert_array_equal(
+        read("".join(f"{i / 50},{r}\n" for i, r in enumerate(ROWS))), VALUES
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "v\n" + "1.5\n2.5\n" * 50 + "\n0.5\n",
+        "day,a,b\n" + "6 Jan 2020,1.5,2\n" * 50 + "7 Jan 2020,,\n8 Jan 2020,1,1\n",
+    ],
+)
+def test_other_ways_to_save_a_gap_are_refused_in_a_series(read, text):
+    with pytest.raises(intdim.InputError, match="gaps"):
+        intdim.delay_embedding(read(text))

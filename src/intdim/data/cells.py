@@ -47,7 +47,7 @@ def is_vector(cell: str) -> bool:
     cell = cell.strip()
     # A short tuple is more often a place or a colour than the data.
     is_list = cell.startswith(("[", "array([", "tensor([")) or (
-        cell.startswith("(") and cell.count(", ") > 3
+        cell.startswith("(") and cell.count(", ") >= 15
     )
     return is_list and cell.endswith(("]", ")")) and holds_numbers(parse_vector(cell[:200]))
 

@@ -58,7 +58,13 @@ def check(
     if queries is None or placed.queries is None:
         return Checked(points, counts, None, _spread(point_of_row, kept), findings)
     centre_of_row = _spread(placed.queries.rows, kept_queries)
-    return Checked(points, counts, placed.queries, centre_of_row, findings + queries.findings)
+    return Checked(
+        points,
+        counts,
+        placed.queries,
+        centre_of_row,
+        findings + tuple(f for f in queries.findings if f not in findings),
+    )
 
 
 def check_queries(dataset: Dataset, queries: Dataset, settings: Settings) -> tuple[Dataset, Array]:

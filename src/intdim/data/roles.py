@@ -19,7 +19,7 @@ _SERIAL_NAME = re.compile(
 )
 _INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 _TIME_NAME = re.compile(
-    r"(t|(elapsed |unix )?time|time ?stamp|datetime|date|frame|step|elapsed|seconds)"
+    r"(t|(elapsed |unix )?time|time ?(stamp|step)|datetime|date|frame|step|elapsed|seconds)"
     r"( in)?( ([munpfµ]?s|m?secs?|seconds|min|minutes|h|hr|hours|d|days|utc))?"
 )
 _CLASS_NAMES = {"label", "labels", "class", "cluster", "target"}
@@ -43,8 +43,12 @@ def numeric_role(name: str | None, values: Array, others: list[Array], first: bo
         return None
     if name is not None and ((first and not name) or _INDEX_NAME.fullmatch(name)):
         return "row labels"  # as pandas and R save them
-    is_time = _TIME_NAME.fullmatch(plain or "") is not None
-    if is_time and values[-1] > values[0] and np.all(values[1:] >= values[:-1]):
+    if _TIME_NAME.fullmatch(plain or "") and values[-1] > values[0]:
+        # T is a temperature too, and a sweep holds it still for many rows.
+        rises = np.greater if plain == "t" else np.greater_equal
+        if np.all(rises(values[1:], values[:-1])):
+            return "times"
+    if name is None and first and len(others) > 2 and _is_clock(values):
         return "times"
     if not is_whole(values[:_GLANCE]):
         return None
@@ -72,6 +76,14 @@ def numeric_role(name: str | None, values: Array, others: list[Array], first: bo
         if typical >= 10**5 and not any(np.any(100 * glance > typical) for glance in glances):
             return "ids"
     return None
+
+
+def _is_clock(values: Array) -> bool:
+    """Equal steps other than those of row numbers."""
+    step = (float(values[-1]) - float(values[0])) / (len(values) - 1)
+    if len(values) < 30 or not 0 < step != 1:
+        return False
+    return all(np.ptp(np.diff(part)) < step / 100 for part in (values[:_GLANCE], values))
 
 
 def is_whole(values: Array) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,9 @@ def from_table(table: Table, columns: Any = None, exclude: Any = None) -> Datase
     }
     kept = (names[index] for index in kept_positions(columns, exclude, names, table.index))
     candidates = {name: source[name] for name in kept}
-    features, reasons = _features(candidates, table.decimal, names[0], guess=columns is None)
+    # A saved index of several levels leaves as many headings blank.
+    leading = {names[0], *takewhile(lambda name: source[name].name == "", names)}
+    features, reasons = _features(candidates, table.decimal, leading, guess=columns is None)
     if not features:
         raise InputError(
             f"No columns of numbers are left; left out {_explained(reasons)}. "
@@ -114,7 +117,7 @@ def _as_text(cell: Any) -> str:
 
 
 def _features(
-    candidates: dict[str, Column], decimal: str | None, first: str, guess: bool
+    candidates: dict[str, Column], decimal: str | None, leading: set[str], guess: bool
 ) -> tuple[dict[str, Array], dict[str, str]]:
     """The features' numbers, and why each other column is left out."""
     samples = {
@@ -135,6 +138,12 @@ def _features(
     if guess and vectors:
         if len(vectors) > 1:
             raise InputError(f"Several columns hold vectors: {listed(vectors)}. Give --columns.")
+        width = next(iter(vectors.values())).shape[1]
+        if width < 8 and width <= len(candidates) - len(reasons) - 1:
+            raise InputError(
+                f"The features may be the short vectors in column {listed(vectors)}, or the "
+                "columns of numbers beside it. Give --columns or --exclude."
+            )
         beside = {name: "not the vectors" for name in candidates if name not in vectors}
         return vectors, beside | reasons
     features = {
@@ -149,7 +158,7 @@ def _features(
         roles = {
             name: role
             for name, values in features.items()
-            if (role := numeric_role(candidates[name].name, values, numbers, name == first))
+            if (role := numeric_role(candidates[name].name, values, numbers, name in leading))
         }
         if reasons or len(roles) < len(features):
             reasons |= roles

@@ -85,8 +85,9 @@ def judge_matrix(matrix: Array, rows: Array) -> Finding | None:
     many = among(_MANY_ROWS)
     if _have_low_rank(_products(many / many.max())):
         return SQUARES
-    # With fewer rows than the points had columns, only the range tells.
-    return PERHAPS_SQUARES if 1 + ROUNDING < many.max() <= 2 else None
+    # With fewer rows than the points had columns, cosines are only plausible.
+    are_cosines = 1 + ROUNDING < many.max() <= 2 and _has_no_negative_axis(1 - many, ROUNDING)
+    return PERHAPS_SQUARES if are_cosines else None
 
 
 def _have_low_rank(products: Array) -> bool:
@@ -117,8 +118,12 @@ def _products(squares: Array) -> Array:
 
 def _are_euclidean_squares(squares: Array, slack: float) -> bool:
     """Schoenberg's test: the dot products that they imply have no negative eigenvalue."""
+    return _has_no_negative_axis(_products(squares), slack)
+
+
+def _has_no_negative_axis(products: Array, slack: float) -> bool:
     try:
-        np.linalg.cholesky(_products(squares) + len(squares) * slack * np.eye(len(squares)))
+        np.linalg.cholesky(products + len(products) * slack * np.eye(len(products)))
     except np.linalg.LinAlgError:
         return False
     return True

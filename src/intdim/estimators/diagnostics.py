@@ -23,8 +23,8 @@ def ties(distances: Array) -> tuple[Finding, ...]:
     if share < _TIED_SHARE:
         return ()
     message = (
-        f"{share:.0%} of neighbour distances are tied, as on a grid or in rounded data; "
-        "methods that assume continuous distances can be far off."
+        f"{share:.0%} of neighbour distances are tied, as on a grid or with rounded or repeated "
+        "rows; methods that assume continuous distances can be far off."
     )
     return (Finding("ties", message, doubt=True),)
 

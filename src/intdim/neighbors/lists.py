@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.check import copies_finding
 from intdim.data.values import from_tensors
 from intdim.findings import Finding, InputError, require_flag
 from intdim.neighbors.archive import FilePath, read_archive, write_archive
 
 # Vector indexes that work in float32 return squared distances a little below zero.
 _NEGATIVE_ROUNDING = 1e-3
+# FAISS fills a short list with the largest float32, whose root the user may have taken.
+_PADDING = (np.finfo(np.float32).max, np.sqrt(np.finfo(np.float32).max))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +57,16 @@ class Neighbors:
         if numbers is not None and numbers.shape != table.shape:
             raise InputError(f"indices has shape {numbers.shape}, but distances {table.shape}.")
 
-        keep, own, findings = np.isfinite(table), None, _similarities(table, numbers)
+        findings, own = _similarities(table, numbers), None
+        keep = np.isfinite(table) & ~np.isin(table, _PADDING)
         if numbers is not None:
             keep &= numbers >= 0
             is_self = numbers == np.arange(len(table))[:, None]
             if len(table) > 2 and is_self.any(axis=1).mean() > 0.9 and numbers.max() < len(table):
-                keep, own = keep & ~is_self, np.arange(len(table))
+                own = _first_copies(keep & (table <= 0), numbers)
+                keep &= (own[numbers] == numbers) & (numbers != own[:, None])
+        elif _start_with_self(table, 2 if squared else 1):
+            keep[:, 0] = False
         largest = np.max(table, axis=1, where=keep, initial=0.0, keepdims=True)
         invalid = np.isnan(table) | (table < -_NEGATIVE_ROUNDING * largest * squared)
         if invalid.any():
@@ -70,7 +77,9 @@ class Neighbors:
             raise InputError("Every distance is zero; an estimate needs distinct points.")
         if squared:
             np.sqrt(table, out=table, where=keep)
-        return cls(table, numbers, own, findings=findings).keeping(keep)
+        size = None if own is None else len(np.unique(own))
+        findings += () if size is None else copies_finding(len(table), size)
+        return cls(table, numbers, own, size, findings=findings).keeping(keep)
 
     def save(self, path: FilePath) -> None:
         """Write the search to an .npz file, whole or not at all, for `load` to read."""
@@ -136,6 +145,20 @@ class Neighbors:
 
     def __repr__(self) -> str:
         return f"Neighbors(rows={len(self)}, k={self.k})"
+
+
+def _first_copies(is_zero: Array, numbers: Array) -> Array:
+    first = np.minimum(np.where(is_zero, numbers, len(numbers)).min(axis=1), range(len(numbers)))
+    while np.any(first[first] != first):
+        first = first[first]
+    return first
+
+
+def _start_with_self(table: Array, power: int) -> bool:
+    """Whether the first entries are zeros, some of them blurred by rounding."""
+    if table.shape[1] < 3 or np.mean(table[:, 0] <= 0) < 0.05:
+        return False
+    return bool(np.all(table[:, 0] <= 0.01**power * table[:, -1]))
 
 
 def _similarities(table: Array, numbers: Array | None) -> tuple[Finding, ...]:

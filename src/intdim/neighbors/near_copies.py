@@ -47,6 +47,20 @@ def _finest_dimension(distances: Array) -> float:
     return float(-np.log(0.8) / max(gap, 1e-3))
 
 
+def echoes(distances: Array, counts: Array) -> Array:
+    """The entries that are near-copies of the one before, judging by distances alone.
+
+    The centres' own near-copies show how far apart such points lie. Chance gaps are as common
+    within that length as within the next, and must be rare beside those found.
+    """
+    rows = np.flatnonzero(counts)
+    length = np.quantile(distances[rows, counts[rows] - 1], 0.95)
+    with np.errstate(invalid="ignore"):
+        gaps = np.diff(distances, prepend=-np.inf)
+    found, wider = gaps <= length, np.count_nonzero((gaps > length) & (gaps <= 2 * length))
+    return found & (np.count_nonzero(found) > 10 * wider)
+
+
 def near_copy_leaders(counts: Array, indices: Array) -> Array:
     """For each point, the first point of its group of near-copies."""
     rows, ranks = np.nonzero(np.arange(counts.max()) < counts[:, None])

@@ -7,8 +7,9 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.findings import Finding, counted
 from intdim.neighbors.lists import Neighbors
-from intdim.neighbors.near_copies import SCREEN_DEPTH, near_copy_counts, near_copy_leaders
+from intdim.neighbors.near_copies import SCREEN_DEPTH, echoes, near_copy_counts, near_copy_leaders
 from intdim.neighbors.sample import Sample
+from intdim.neighbors.twins import has_twins, without_twins
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +22,16 @@ class Screened:
 
 
 def screen(sample: Sample, k: int) -> Screened:
+    findings: tuple[Finding, ...] = ()
     lists = sample.neighbors(min(max(k, SCREEN_DEPTH), sample.deepest))
+    if sample.queries is not None and has_twins(sample, lists):
+        sample = replace(sample, known=without_twins(sample, lists.k))
+        lists = sample.neighbors(lists.k)
+        findings = (Finding("near_copies", "Near-copies among the neighbours count as one point."),)
     counts = near_copy_counts(lists.distances, sample.size)
     everyone = np.arange(len(sample), dtype=np.int32)
     if not counts.any():
-        return Screened(sample, everyone)
+        return Screened(sample, everyone, findings)
     stored = sample.known if sample.points is None else None
     if sample.queries is None and (stored is None or stored.first_rows is not None):
         return _merge(sample, lists, counts)
@@ -40,8 +46,10 @@ def screen(sample: Sample, k: int) -> Screened:
         deeper = deeper.keeping(np.arange(deeper.k) >= counts[affected, None])
         lists = _patched(lists, affected, deeper)
     else:
-        lists = stored.keeping(np.arange(stored.k) >= counts[:, None])
-    return Screened(replace(sample, known=lists), everyone, (Finding("near_copies", message),))
+        is_far = np.arange(stored.k) >= counts[:, None]
+        lists = stored.keeping(is_far & ~echoes(stored.distances, counts))
+    findings = findings or (Finding("near_copies", message),)
+    return Screened(replace(sample, known=lists), everyone, findings)
 
 
 def _merge(sample: Sample, lists: Neighbors, counts: Array) -> Screened:

@@ -12,28 +12,45 @@ from intdim.findings import Finding, InputError, counted, listed
 from intdim.readers._layout import Layout, Row, is_title, names_in
 
 _BLOCK = 4096
-_TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "all", "mean", "average"})
 #: These are summaries only beside one of the totals.
 _STATISTICS = _TOTALS | {"count", "median", "min", "max", "minimum", "maximum", "variance", "se"}
-_STATISTICS |= {"sem", "sd", "std", "stdev", "std dev", "standard deviation", "cv"}
+_STATISTICS |= {
+    "sem",
+    "sd",
+    "std",
+    "stdev",
+    "std dev",
+    "standard deviation",
+    "cv",
+    "25%",
+    "50%",
+    "75%",
+}
 _PROSE, _CAPTION = re.compile(r"[^\W\d]{2}.* | .*[^\W\d]{2}"), re.compile(r"[^\W\d]+:( |$)")
 
 
 def table_of(rows: Iterable[tuple[int, Row]], layout: Layout, decimal: str | None) -> Table:
     """`rows` come with their line numbers."""
-    width, text, names = layout.width, np.dtypes.StringDType(), layout.names
+    width, text = layout.width, np.dtypes.StringDType()
+    names = [name for name in layout.names or () if name]
     blocks, block, notes, blanks, last = [], [], list[int](), list[int](), 0
     for line, row in rows:
         if not "".join(row).strip():
-            if len(row) == width and last:  # a line with no cells at all is no row of a table
+            if max(len(row), 1) == width and (last or (names and row)):
                 blanks.append(line)
             continue
         if row[0].startswith(("#", "```")) and is_title(row, width):
             continue
-        if names and row[-1].strip() == names[-1] and names_in(row, width) == names:
+        if (
+            names
+            and row[-1].strip() in (names[-1], "")
+            and [*filter(None, names_in(row, width))] == names
+        ):
             continue
         if width > 2 and not "".join(row[width - 2 :]).strip() and _is_note(row):
-            notes.append(line)
+            is_gap = len(row) == width and re.search(r"\d", row[0])  # a date, say, with no values
+            (blanks if is_gap else notes).append(line)
             continue
         if len(row) < width or "".join(row[width:]).strip():
             raise _uneven(line, len(row), width)
@@ -46,13 +63,14 @@ def table_of(rows: Iterable[tuple[int, Row]], layout: Layout, decimal: str | Non
     columns = [Column(name, cells[:, place]) for place, name in enumerate(layout.headings)]
     table = without_totals(Table(columns, decimal))
     last -= len(cells) - len(table.columns[0].cells)
-    findings = []
+    findings = [*layout.findings]
     if notes:
         message = f"Passed over {counted(len(notes), 'line')} of text alone, from line {notes[0]}."
         findings.append(Finding("notes", message))
-    if blanks := [line for line in blanks if line < last]:
+    blanks = [line for line in blanks if line < last]
+    if 0 < len(blanks) < len(cells) - 1:  # more are double spacing
         message = (
-            f"Passed over {counted(len(blanks), 'row')} of empty cells, from line {blanks[0]}."
+            f"Passed over {counted(len(blanks), 'row')} with no values, from line {blanks[0]}."
         )
         findings.append(Finding("empty_rows", message))
     return replace(table, findings=(*findings, *table.findings))

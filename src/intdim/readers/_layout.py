@@ -14,7 +14,7 @@ import numpy as np
 
 from intdim.data.cells import MISSING, PLAIN, holds_numbers, is_missing, is_number, is_vector
 from intdim.data.roles import names_rows
-from intdim.findings import InputError
+from intdim.findings import Finding, InputError
 
 Row = list[str]
 #: A reading beyond an instrument's range.
@@ -28,6 +28,7 @@ class Layout:
     width: int
     start: int
     names: Row | None
+    findings: tuple[Finding, ...] = ()
 
     @property
     def headings(self) -> Sequence[str | None]:
@@ -56,8 +57,11 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     def is_data(row: Row) -> bool:
         return len(row) == width and 2 * sum(_is_value(row[p]) for p in numeric) > len(numeric)
 
+    def names_at(index: int) -> Row:
+        return _padded(rows[index], body, numeric)
+
     first = next((i for i, row in enumerate(rows) if is_data(row)), rows.index(body[0]))
-    above = [i for i in range(first) if _is_heading(rows[i], width, numeric)]
+    above = [i for i in range(first) if _is_heading(names_at(i), width, numeric)]
     while above and above[0] < first - 1 and _is_reading(rows[first - 1], width, numeric):
         first -= 1
     above = [i for i in above if i < first]
@@ -78,8 +82,12 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         return Layout(width, start, None)
     # A row of units may follow the names.
     block = [i for i in above if all(j in above for j in range(i, above[-1]))]
-    names = max((names_in(rows[i], width) for i in block), key=lambda row: len(set(row)))
-    return Layout(width, start, names)
+    names = max(map(names_at, block), key=lambda row: len(set(row)))
+    findings: tuple[Finding, ...] = ()
+    if above == [first] and header is None and "0" not in names[:2]:
+        message = "Took the first row of numbers for the column names; --no-header keeps it."
+        findings = (Finding("header", message),)
+    return Layout(width, start, names, findings)
 
 
 def _is_value(cell: str) -> bool:
@@ -116,16 +124,34 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
 
 
 def names_in(row: Row, width: int) -> Row:
+    """The row as a header, less any comment mark. The directives of PLUMED and GROMACS are none."""
     names = [cell.strip() for cell in row]
+    if names[:2] == ["#!", "FIELDS"]:
+        return names[2:]
+    if not names or names[0] in ("#!", "@", "@TYPE"):
+        return []
     if names[0].startswith("#") and (names[0] != "#" or len(names) > width):
         names = [name for name in [names[0].lstrip("# ")] if name] + names[1:]
     while len(names) > width and not names[-1]:
         names.pop()
-    return [""] * (len(names) == width - 1) + names  # R gives its row names no heading
+    return names
 
 
-def _is_heading(row: Row, width: int, numeric: list[int]) -> bool:
-    names = names_in(row, width) if row else []
+def _padded(row: Row, body: list[Row], numeric: list[int]) -> Row:
+    """A header is one short where the rows end in a separator, or start with R's row names."""
+    names = names_in(row, len(body[0]))
+    if not names or len(names) != len(body[0]) - 1 or row[0].startswith("#"):
+        return names
+    if not any(cells[-1].strip() for cells in body):
+        return [*names, ""]
+    labels = [cells[0].strip() for cells in body]
+    are_names = 0 not in numeric or (
+        all(map(str.isdigit, labels)) and len(set(labels)) == len(body)
+    )
+    return ["", *names] if are_names else names
+
+
+def _is_heading(names: Row, width: int, numeric: list[int]) -> bool:
     if len(names) != width or len(_filled(names)) < min(2, width - (width == 2)):
         return False
     words = sum(bool(names[p]) and not _is_value(names[p]) for p in numeric)
@@ -159,14 +185,18 @@ def _is_axis(rows: list[Row]) -> bool:
     if len(rows[0]) < 4 or len(complete) < 5 or not all(map(_steps, complete)):
         return False
     table = np.array(complete, float)
-    if not np.isfinite(table).all() or table[0, 0] == 0:  # as a distance matrix starts
+    is_matrix = table[0, 0] == 0 and not table[1:].min(axis=1).any()  # of distances
+    if is_matrix or not np.isfinite(table).all():
         return False
     steps = np.diff(table, axis=1) * np.sign(table[0, 1] - table[0, 0])
-    if not 4 * steps[0].min() > steps[0].max() > 0:
+    if steps[0].min() <= 0:
         return False
-    is_far = np.abs(table[0] - table[1:].mean(axis=0)) > 5 * np.ptp(table[1:], axis=0)
-    is_even = steps.shape[1] >= 10 and steps[0].max() < 1.5 * steps[0].min()
-    return bool(is_far.all() or (is_even and (steps[1:] > 0).mean(axis=1).max() < 0.95))
+    unevenness, is_long = steps[0].max() / steps[0].min(), steps.shape[1] >= 10
+    if np.all(np.abs(table[0] - table[1:].mean(axis=0)) > 5 * np.ptp(table[1:], axis=0)):
+        return is_long or unevenness < 4
+    is_saved_array = all("e" in cell for cell in rows[0])  # as by numpy.savetxt
+    are_others_uneven = (steps[1:] > 0).mean(axis=1).max() < 0.95
+    return bool(is_long and unevenness < 1.5 and are_others_uneven and not is_saved_array)
 
 
 def _steps(cells: Row) -> list[float]:

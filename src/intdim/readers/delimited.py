@@ -176,7 +176,7 @@ def _regular(
         )
         if has_header_again or (numbers and _has_row_without_numbers(numbers)):
             return None
-        return Table(list(map(Column, layout.headings, fetched.values())), decimal)
+        return Table(list(map(Column, layout.headings, fetched.values())), decimal, layout.findings)
     return None
 
 

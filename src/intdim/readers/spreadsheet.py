@@ -30,7 +30,9 @@ def load(path: Path, options: Options) -> Table:
         np.array(column) if is_numeric else np.array(_texts(column), object)
         for column, is_numeric in zip(columns, numeric, strict=True)
     )
-    return without_totals(Table(list(map(Column, layout.headings, arrays)), options.decimal))
+    return without_totals(
+        Table(list(map(Column, layout.headings, arrays)), options.decimal, layout.findings)
+    )
 
 
 def _sheet_name(sheets: dict[str, Any], key: str | None) -> str:
