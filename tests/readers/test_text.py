@@ -52,6 +52,7 @@ SAME = {
     "title over two lines": '"Run 7\nMarch",,\n' + CLEAN,
     "padded title": "Measurements,,\n,,\n" + CLEAN,
     "units": CLEAN.replace("c\n", "c\nm,m,-\n"),
+    "a currency as the only unit": CLEAN.replace("c\n", "c\n-,-,$\n"),
     "blank rows": CLEAN.replace("\n", "\n\n"),
     "row of separators": with_row(",,"),
     "comment": with_row("# paused"),

@@ -1,5 +1,7 @@
 """The command line. Commands import the library inside their bodies, to keep --help quick."""
 
+import atexit
+import gc
 import signal
 import sys
 import warnings
@@ -36,6 +38,10 @@ def main() -> None:
     warnings.simplefilter("ignore", IntdimWarning)
     # Unwinding, rather than dying on the spot, removes temporary files.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Collecting among Numba's many objects, as they load and at exit, takes a fifth of a short run.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="intdim", standalone_mode=False) or 0)
     except _UsageError as error:
@@ -46,6 +52,7 @@ def main() -> None:
         _refuse("there is not enough memory for this; try a smaller k or fewer rows.")
     finally:
         signal.signal(signal.SIGTERM, previous)
+        gc.set_threshold(*thresholds)
 
 
 def _refuse(cause: object) -> NoReturn:

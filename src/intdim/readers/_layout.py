@@ -112,7 +112,9 @@ def _has_only_a_label(row: Row, width: int) -> bool:
 def _is_reading(row: Row, width: int, numeric: list[int]) -> bool:
     """Whether a row with few numbers is data all the same. Names and units differ from these."""
     cells = [row[place].strip() for place in numeric] if len(row) == width else []
-    words = [c for c in cells if not (_is_value(c) or is_missing(c) or _CENSORED.fullmatch(c))]
+    words = [
+        c for c in cells if not (_is_value(c) or c.lower() in MISSING or _CENSORED.fullmatch(c))
+    ]
     if not words:
         return any(cells)
     return len(set(words)) == 1 and any(map(_is_value, cells)) and len(words) > 1
