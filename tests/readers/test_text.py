@@ -280,7 +280,9 @@ def test_vectors_as_python_prints_them(read, form):
     np.testing.assert_array_equal(data.values, VALUES[:, :2])
 
 
-@pytest.mark.parametrize("title", ["# trajectory", "Lorenz attractor", "@TYPE xy\n@ legend on"])
+@pytest.mark.parametrize(
+    "title", ["# trajectory", "Lorenz attractor", "# name: X\n# rows: 300", "@TYPE xy\n@ legend on"]
+)
 def test_a_title_of_the_right_length_takes_no_column_away(read, title):
     np.testing.assert_array_equal(read(f"{title}\n" + "\n".join(ROWS).replace(",", " ")), VALUES)
 
@@ -301,3 +303,10 @@ def test_a_clock_without_a_name_is_no_feature(read):
 def test_other_ways_to_save_a_gap_are_refused_in_a_series(read, text):
     with pytest.raises(intdim.InputError, match="gaps"):
         intdim.delay_embedding(read(text))
+
+
+@pytest.mark.parametrize("comment", ["# by a program", "# made by a program", "# two words here"])
+def test_gromacs_output_gives_the_values_without_the_time(read, comment):
+    head = f'{comment}\n@    title "a b"\n@TYPE xy\n@ view 0.15, 0.15\n@ s0 legend "x"\n'
+    rows = "".join(f"  {i / 50}  {row}\n" for i, row in enumerate(ROWS))
+    np.testing.assert_array_equal(read(head + rows.replace(",", "  "), "rmsd.xvg"), VALUES)

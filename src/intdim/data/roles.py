@@ -48,7 +48,7 @@ def numeric_role(name: str | None, values: Array, others: list[Array], first: bo
         rises = np.greater if plain == "t" else np.greater_equal
         if np.all(rises(values[1:], values[:-1])):
             return "times"
-    if name is None and first and len(others) > 2 and _is_clock(values):
+    if name is None and first and len(others) > 1 and _is_clock(values):
         return "times"
     if not is_whole(values[:_GLANCE]):
         return None

@@ -42,6 +42,10 @@ def usual_width(rows: list[Row]) -> int:
 
 
 def find_layout(rows: list[Row], header: bool | None) -> Layout:
+    # GROMACS's plotting directives hold numbers, and the comments above them hold no names.
+    directives = [i for i, row in enumerate(rows) if row[:1] in (["@"], ["@TYPE"])]
+    if directives and all(row[0][:1] in "#@" for row in rows[: directives[-1]] if row):
+        rows = [[] if i <= directives[-1] else row for i, row in enumerate(rows)]
     width = usual_width(rows)
     full = [row for row in rows if len(row) == width and _filled(row)]
     body = full[len(full) // 2 :][:20] or [[""] * width]
@@ -100,6 +104,8 @@ def _filled(row: Row) -> Row:
 
 def is_title(row: Row, width: int) -> bool:
     filled = _filled(row)
+    if len(row) > 1 and row[0] == "#" and not (_is_value(row[1]) or is_missing(row[1])):
+        return True  # a comment; before numbers, the sign may be a word of a vocabulary
     if len(row) != width:
         return 2 * sum(map(_is_value, filled)) <= len(filled)
     return not any(_is_value(cell) or is_missing(cell) for cell in filled)
@@ -126,11 +132,11 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
 
 
 def names_in(row: Row, width: int) -> Row:
-    """The row as a header, less any comment mark. The directives of PLUMED and GROMACS are none."""
+    """The row as a header, less any comment mark. PLUMED's other directives are none."""
     names = [cell.strip() for cell in row]
     if names[:2] == ["#!", "FIELDS"]:
         return names[2:]
-    if not names or names[0] in ("#!", "@", "@TYPE"):
+    if not names or names[0] == "#!":
         return []
     if names[0].startswith("#") and (names[0] != "#" or len(names) > width):
         names = [name for name in [names[0].lstrip("# ")] if name] + names[1:]
@@ -142,6 +148,8 @@ def names_in(row: Row, width: int) -> Row:
 def _padded(row: Row, body: list[Row], numeric: list[int]) -> Row:
     """A header is one short where the rows end in a separator, or start with R's row names."""
     names = names_in(row, len(body[0]))
+    if names[:1] == ["#"] and 0 in numeric and not all(c[0].strip().isdigit() for c in body):
+        return []  # a comment that happens to have as many words
     if not names or len(names) != len(body[0]) - 1 or row[0].startswith("#"):
         return names
     if not any(cells[-1].strip() for cells in body):
