@@ -37,3 +37,12 @@ def test_a_frame_is_read_by_the_rules_for_tables():
     )
     points[0, 0] = np.nan
     assert IntrinsicDimension(options={"drop_missing": True}).fit(points).dimension_ == 3
+
+
+def test_the_result_of_read_is_accepted_as_its_points(tmp_path):
+    points = np.random.default_rng(0).normal(size=(200, 3))
+    np.save(tmp_path / "x.npy", points)
+    found, expected = (
+        LocalDimension(k=10).fit(X) for X in (intdim.read(tmp_path / "x.npy"), points)
+    )
+    assert found.dimension_ == expected.dimension_

@@ -42,7 +42,7 @@ class _Base(BaseEstimator):
 
     def _checked(self, X: Any, reset: bool = True, copy: bool = False) -> Any:
         """A data frame stays one, so that the rules for tables see its names and types."""
-        if hasattr(X, "columns"):
+        if hasattr(X, "columns") and hasattr(X, "shape"):
             validate_data(self, X, reset=reset, skip_check_array=True)
             return deepcopy(X) if copy else X
         return validate_data(
