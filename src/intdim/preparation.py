@@ -78,16 +78,7 @@ def load_queries(queries: Any, data: Dataset, settings: Settings) -> Dataset | N
     asked = load(queries)
     if isinstance(asked, Neighbors):
         raise InputError("The queries must be points, not neighbour lists.")
-    wanted, read = (
-        set(data.columns or ()),
-        set(asked.columns or map(str, range(asked.values.shape[-1]))),
-    )
-    if (
-        wanted
-        and wanted != read
-        and read <= {*wanted, *data.labels}
-        and wanted <= {*read, *asked.labels}
-    ):
+    if _differs_only_in_roles(asked, data):
         # A few rows may not show that a column is an id, so go by the data's choice.
         settings = replace(settings, columns=data.columns, exclude=None)
     if settings.columns is None and settings.exclude is None:
@@ -98,6 +89,14 @@ def load_queries(queries: Any, data: Dataset, settings: Settings) -> Dataset | N
     chosen = load(queries, replace(settings, key=None))
     assert isinstance(chosen, Dataset)
     return chosen
+
+
+def _differs_only_in_roles(asked: Dataset, data: Dataset) -> bool:
+    """Whether some columns that both tables have are features in one and labels in the other."""
+    wanted = set(data.columns or ())
+    read = set(asked.columns or map(str, range(asked.values.shape[-1])))
+    are_shared = read <= {*wanted, *data.labels} and wanted <= {*read, *asked.labels}
+    return bool(wanted) and wanted != read and are_shared
 
 
 def prepare(

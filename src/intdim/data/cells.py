@@ -52,6 +52,10 @@ def is_vector(cell: str) -> bool:
     return is_list and cell.endswith(("]", ")")) and holds_numbers(parse_vector(cell[:200]))
 
 
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_vector(cell)
+
+
 def sample_of(cells: Sequence[str] | Array) -> list[str]:
     """Filled cells from the whole length of a column."""
     spread = [cell for cell in cells[:: len(cells) // _SAMPLE + 1] if not is_missing(cell)]

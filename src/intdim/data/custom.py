@@ -67,10 +67,10 @@ def survey(
     def among(rows: Array) -> Array:
         return np.array([call_metric(points.take(row[None]), points.take(rows)) for row in rows])
 
-    verdict = judge_distances(table, landmarks, among)
     few = slice(None, None, len(points) // 64 + 1)
-    if are_known_squares(table[few], *(points.take(p).coordinates() for p in (few, landmarks))):
-        verdict = SQUARES
+    positions = (points.take(rows).coordinates() for rows in (few, landmarks))
+    is_known = are_known_squares(table[few], *positions)
+    verdict = SQUARES if is_known else judge_distances(table, landmarks, among)
     if verdict is SQUARES:
         points = replace(points, metric=partial(_root_of, points.metric))
         table = np.column_stack([call_metric(points.take(row[None]), points) for row in landmarks])

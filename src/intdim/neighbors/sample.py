@@ -147,6 +147,12 @@ class Sample:
         positions -= positions.mean(axis=0)
         return positions
 
+    def listed(self, indices: Array | None) -> tuple[Points, Array]:
+        """The points that some lists name, in memory, and each entry's place among them."""
+        assert indices is not None
+        rows, places = np.unique(np.where(indices < 0, indices.max(), indices), return_inverse=True)
+        return self.reference.take(rows), places.reshape(indices.shape)
+
     def map_offsets(
         self,
         reduce: Callable[[Array], Array],

@@ -47,11 +47,8 @@ def without_twins(sample: Sample, k: int) -> Neighbors:
 
 
 def _listed(sample: Sample, indices: Array | None) -> tuple[Sample, Array]:
-    """The points in the lists, and each entry's place among them."""
-    assert indices is not None
-    rows, places = np.unique(np.where(indices < 0, indices.max(), indices), return_inverse=True)
-    points = replace(sample.reference.take(rows), window=0)
-    return Sample(points, runtime=sample.runtime.local()), places.reshape(indices.shape)
+    points, places = sample.listed(indices)
+    return Sample(replace(points, window=0), runtime=sample.runtime.local()), places
 
 
 def _are_twins(sample: Sample, indices: Array | None) -> Array:

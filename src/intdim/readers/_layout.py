@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from intdim.data.cells import MISSING, PLAIN, holds_numbers, is_missing, is_number, is_vector
+from intdim.data.cells import MISSING, PLAIN, holds_numbers, is_missing, is_value, is_vector
 from intdim.data.roles import names_rows
 from intdim.findings import Finding, InputError
 
@@ -37,7 +37,7 @@ class Layout:
 
 def usual_width(rows: list[Row]) -> int:
     """The commonest length of the rows that hold numbers."""
-    numeric = [row for row in rows if any(map(_is_value, row))] or [row for row in rows if row]
+    numeric = [row for row in rows if any(map(is_value, row))] or [row for row in rows if row]
     return max(Counter(map(len, numeric)).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
 
 
@@ -59,7 +59,7 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         raise InputError("The file holds no rows of numbers.")
 
     def is_data(row: Row) -> bool:
-        return len(row) == width and 2 * sum(_is_value(row[p]) for p in numeric) > len(numeric)
+        return len(row) == width and 2 * sum(is_value(row[p]) for p in numeric) > len(numeric)
 
     def names_at(index: int) -> Row:
         return _padded(rows[index], body, numeric)
@@ -94,21 +94,17 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     return Layout(width, start, names, findings)
 
 
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_vector(cell)
-
-
 def _filled(row: Row) -> Row:
     return [cell for cell in row if cell.strip()]
 
 
 def is_title(row: Row, width: int) -> bool:
     filled = _filled(row)
-    if len(row) > 1 and row[0] == "#" and not (_is_value(row[1]) or is_missing(row[1])):
+    if len(row) > 1 and row[0] == "#" and not (is_value(row[1]) or is_missing(row[1])):
         return True  # a comment; before numbers, the sign may be a word of a vocabulary
     if len(row) != width:
-        return 2 * sum(map(_is_value, filled)) <= len(filled)
-    return not any(_is_value(cell) or is_missing(cell) for cell in filled)
+        return 2 * sum(map(is_value, filled)) <= len(filled)
+    return not any(is_value(cell) or is_missing(cell) for cell in filled)
 
 
 def _has_only_a_label(row: Row, width: int) -> bool:
@@ -119,16 +115,16 @@ def _is_reading(row: Row, width: int, numeric: list[int]) -> bool:
     """Whether a row with few numbers is data all the same. Names and units differ from these."""
     cells = [row[place].strip() for place in numeric] if len(row) == width else []
     words = [
-        c for c in cells if not (_is_value(c) or c.lower() in MISSING or _CENSORED.fullmatch(c))
+        c for c in cells if not (is_value(c) or c.lower() in MISSING or _CENSORED.fullmatch(c))
     ]
     if not words:
         return any(cells)
-    return len(set(words)) == 1 and any(map(_is_value, cells)) and len(words) > 1
+    return len(set(words)) == 1 and any(map(is_value, cells)) and len(words) > 1
 
 
 def _is_units(row: Row, numeric: list[int]) -> bool:
     cells = [row[place].strip().lower() for place in numeric if place < len(row)]
-    return not any(map(_is_value, row)) and not MISSING.issuperset(cells)
+    return not any(map(is_value, row)) and not MISSING.issuperset(cells)
 
 
 def names_in(row: Row, width: int) -> Row:
@@ -164,7 +160,7 @@ def _padded(row: Row, body: list[Row], numeric: list[int]) -> Row:
 def _is_heading(names: Row, width: int, numeric: list[int]) -> bool:
     if len(names) != width or len(_filled(names)) < min(2, width - (width == 2)):
         return False
-    words = sum(bool(names[p]) and not _is_value(names[p]) for p in numeric)
+    words = sum(bool(names[p]) and not is_value(names[p]) for p in numeric)
     return 2 * words >= len(numeric) and not all(is_missing(name) for name in names[1:] or names)
 
 
@@ -173,7 +169,8 @@ def _is_numbered(row: Row, body: list[Row], numeric: list[int]) -> bool:
     places = [place for place in numeric if PLAIN["."].fullmatch(row[place].strip())]
     steps = _steps([row[place] for place in places])
     others = [other for other in body if other is not row]
-    if len(others) > 4 and _is_axis([[cells[p] for p in places] for cells in (row, *others)]):
+    may_be_axis = len(others) > 4 and len(steps) > 2 and (min(steps) > 0 or max(steps) < 0)
+    if may_be_axis and _is_axis([[cells[p] for p in places] for cells in (row, *others)]):
         return True
     if not steps or min(steps) <= 0 or not others:
         return False
@@ -190,17 +187,15 @@ def _is_numbered(row: Row, body: list[Row], numeric: list[int]) -> bool:
 
 
 def _is_axis(rows: list[Row]) -> bool:
-    """Whether the first row runs steadily one way, and is far from the rest or far more even."""
+    """Whether the first row, which runs one way, is far from the rest or far more even."""
     complete = [row for row in rows if all(PLAIN["."].fullmatch(cell.strip()) for cell in row)]
-    if len(rows[0]) < 4 or len(complete) < 5 or not all(map(_steps, complete)):
+    if len(complete) < 5 or not all(map(_steps, complete)):
         return False
     table = np.array(complete, float)
     is_matrix = table[0, 0] == 0 and not table[1:].min(axis=1).any()  # of distances
     if is_matrix or not np.isfinite(table).all():
         return False
     steps = np.diff(table, axis=1) * np.sign(table[0, 1] - table[0, 0])
-    if steps[0].min() <= 0:
-        return False
     unevenness, is_long = steps[0].max() / steps[0].min(), steps.shape[1] >= 10
     if np.all(np.abs(table[0] - table[1:].mean(axis=0)) > 5 * np.ptp(table[1:], axis=0)):
         return is_long or unevenness < 4

@@ -20,7 +20,8 @@ def load(path: Path, options: Options) -> Table:
     """
     import duckdb
 
-    _refuse_one_object(path)
+    if path.suffix.lower() == ".json":
+        _refuse_one_object(path)
     with connect() as database:
 
         def read(sample_size: int) -> Table:
@@ -49,7 +50,7 @@ def load(path: Path, options: Options) -> Table:
 def _refuse_one_object(path: Path) -> None:
     """DuckDB would spend minutes making a column of every cell."""
     with path.open(encoding="utf-8-sig") as stream:
-        if path.suffix.lower() != ".json" or not stream.read(64).lstrip().startswith("{"):
+        if not stream.read(64).lstrip().startswith("{"):
             return
         stream.seek(0)
         with suppress(json.JSONDecodeError):  # more objects follow

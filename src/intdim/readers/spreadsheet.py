@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from intdim.data.cells import is_number, is_vector
+from intdim.data.cells import is_value
 from intdim.data.tables import Column, Table
 from intdim.findings import InputError, listed, require_extra
 from intdim.readers._arrays import choose
@@ -48,7 +48,7 @@ def _sheet_name(sheets: dict[str, Any], key: str | None) -> str:
 
 def _has_numbers(sheet: Any) -> bool:
     rows = map(_texts, sheet.to_python(nrows=200))
-    return any(is_number(cell) or is_vector(cell) for row in rows for cell in row)
+    return any(is_value(cell) for row in rows for cell in row)
 
 
 def _texts(cells: Iterable[Any]) -> list[str]:

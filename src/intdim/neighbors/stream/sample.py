@@ -23,8 +23,7 @@ class StreamedSample(Sample):
         assert indices is not None
         origins, outcomes = self.centres if centres is None else self.centres.take(centres), []
         for span in spans(len(origins), self.points.most_rows // indices.shape[1]):
-            listed = np.where(indices[span] < 0, indices.max(), indices[span])
-            rows, places = np.unique(listed, return_inverse=True)
-            part = Sample(self.points.take(rows), origins.take(span), runtime=self.runtime)
-            outcomes.append(part.map_offsets(reduce, places.reshape(listed.shape)))
+            points, places = self.listed(indices[span])
+            part = Sample(points, origins.take(span), runtime=self.runtime)
+            outcomes.append(part.map_offsets(reduce, places))
         return np.concatenate(outcomes)

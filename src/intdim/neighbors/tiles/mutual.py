@@ -24,6 +24,7 @@ from intdim.neighbors.tiles.piles import (
     meet,
     new_block,
     review,
+    usual_room,
 )
 from intdim.neighbors.tiles.scan import scan
 from intdim.neighbors.tiles.tree import Tree, aligned_zeros
@@ -31,7 +32,7 @@ from intdim.runtime import Runtime, spans
 
 _LEAST_POINTS, _LEAST_WORDS, _LEAST_WORDS_PER_NEIGHBOR = 2000, 16, 2000
 _TRIAL_RUNS, _TRIAL_RUN = 8, 4
-_WORDS_PER_TASK = (1 << 32, 1 << 22)  # at most and at least
+_LEAST_TASK_WORDS, _MOST_TASK_WORDS = 1 << 22, 1 << 32
 _CACHED_WORDS, _CANDIDATES_PER_TASK = 1 << 16, 1 << 18
 # The tree is the quicker way while it compares less than this share of all the words.
 _BREAK_EVEN = 0.65
@@ -56,8 +57,7 @@ def scan_mutually(
     block = new_block(points, padded, room)
     _admit_all(metric, tree, rules, block, points, order)
 
-    parts = padded * _last_stage_words(rules) ** 0.5 / np.sqrt(_WORDS_PER_TASK)
-    count = 1 << int(np.ceil(np.log2(max(np.clip(4 * runtime.threads, *parts), 2))))
+    count = _part_count(padded, _last_stage_words(rules), runtime.threads)
     edges = np.arange(count + 1) * len(tree.tiles) // count
     locks = [threading.RLock() for _ in range(count)]
 
@@ -90,10 +90,18 @@ def _room_if_worthwhile(metric: Metric, tree: Tree, points: Queries, rules: Rule
         return 0
     starts = (2 * np.arange(_TRIAL_RUNS) + 1) * tree.size // (2 * _TRIAL_RUNS)
     tried = tree.order[np.add.outer(starts, np.arange(_TRIAL_RUN)).ravel()]
-    _, counts, cost = scan(metric, tree, points, tried, rules, _TRIAL_RUN, 4 * rules.k + 512)
+    _, counts, cost = scan(metric, tree, points, tried, rules, _TRIAL_RUN, usual_room(rules.k))
     if counts.min() < rules.k or cost < _BREAK_EVEN * len(tried) * tree.size * words:
         return 0
     return 3 * int(counts.max()) // 2 + 32
+
+
+def _part_count(points: int, words: int, threads: int) -> int:
+    """A power of two, with a few parts to a thread as far as the size of a task allows."""
+    fewest, most = (
+        points * (words / task) ** 0.5 for task in (_MOST_TASK_WORDS, _LEAST_TASK_WORDS)
+    )
+    return 1 << int(np.ceil(np.log2(max(np.clip(4 * threads, fewest, most), 2))))
 
 
 def _last_stage_words(rules: Rules) -> int:

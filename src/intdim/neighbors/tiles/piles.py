@@ -49,6 +49,11 @@ class Block(NamedTuple):
     review_at: Array
 
 
+def usual_room(k: int) -> int:
+    """Enough candidates for a query, unless ties or a coarse frame crowd it."""
+    return 4 * k + 512
+
+
 def block_bytes(queries: Queries, size: int, room: int) -> int:
     return 4 * size * (2 * (room + 2 * GROUP) + queries.words.shape[1] + queries.guide.shape[1])
 

@@ -9,7 +9,7 @@ from intdim.data.points import Points, frozen
 from intdim.neighbors.distance import Metric, distances_from, encoded, metric_of
 from intdim.neighbors.tiles.frame import Frame, choose_frame, period_rounding
 from intdim.neighbors.tiles.mutual import scan_mutually
-from intdim.neighbors.tiles.piles import OVERFLOWED, Queries, Rules
+from intdim.neighbors.tiles.piles import OVERFLOWED, Queries, Rules, usual_room
 from intdim.neighbors.tiles.refine import refine
 from intdim.neighbors.tiles.scan import scan
 from intdim.neighbors.tiles.sketch import make_sketch
@@ -107,7 +107,7 @@ class _Job:
 
         if queries is reference:
             pending = scan_mutually(metric, tree, asked, rules, runtime, settle)
-        capacity, crowded = 4 * k + 512, [pending[:0]]
+        capacity, crowded = usual_room(k), [pending[:0]]
         while len(pending):
             block = max(1, min(block, _CANDIDATES_PER_BLOCK // capacity))
             size = _task_size(block, len(pending), tree.tiles.size, capacity, runtime)
