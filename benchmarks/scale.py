@@ -16,9 +16,9 @@ from timing import (
 )
 
 import intdim
-from intdim.data.source import as_source
 from intdim.neighbors.stream.sweep import block_rows
 from intdim.runtime import Runtime, spans
+from intdim.tables.source import as_source
 
 COLUMNS, MEMORY, CHUNK = 128, "1GB", 250_000
 

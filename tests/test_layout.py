@@ -16,6 +16,7 @@ LAYERS = [
     {"files", "results", "runtime"},
     {"settings"},
     {"data"},
+    {"tables"},
     {"readers"},
     {"neighbors"},
     {"datasets"},

@@ -38,7 +38,6 @@ from typing import Any
 import numpy as np
 
 from intdim.answers import AnyResult, answer_all
-from intdim.data.source import is_dask
 from intdim.estimators.registry import Method, find_method
 from intdim.estimators.run import run_global, run_local, settle_options
 from intdim.findings import Finding, InputError, IntdimWarning, require_integer
@@ -46,6 +45,7 @@ from intdim.neighbors.lists import Neighbors
 from intdim.preparation import Prepared, load, prepare
 from intdim.results import Estimate, LocalEstimate, Profile
 from intdim.settings import Purpose, Settings
+from intdim.tables.source import is_dask
 
 DEFAULT_METHOD = "auto"
 

@@ -9,10 +9,8 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.check import Checked, check
-from intdim.data.convert import as_dataset
 from intdim.data.dataset import Dataset
 from intdim.data.points import frozen
-from intdim.data.source import Source
 from intdim.findings import Finding, InputError
 from intdim.neighbors.archive import is_archive
 from intdim.neighbors.lists import Neighbors
@@ -21,6 +19,8 @@ from intdim.neighbors.stream.sample import StreamedSample
 from intdim.neighbors.stream.sweep import fetch
 from intdim.settings import Settings
 from intdim.streaming import affordable_rows, check_stream, in_memory, is_streamed, left_in_place
+from intdim.tables.convert import as_dataset
+from intdim.tables.source import Source
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,13 @@ from intdim.arrays import Array
 from intdim.data.check import Checked, check_queries, copies_finding, missing_finding, settle_window
 from intdim.data.dataset import Dataset
 from intdim.data.metrics import settle_metric
-from intdim.data.source import Source, as_source
 from intdim.findings import Finding, InputError
 from intdim.neighbors.stream.moments import standardized
 from intdim.neighbors.stream.points import Placing, Stream
 from intdim.neighbors.stream.survey import MOST_COUNTED, Reading, Surveying
 from intdim.neighbors.stream.sweep import fetch, swept
 from intdim.settings import Settings, draw_rows
+from intdim.tables.source import Source, as_source
 
 _METRICS = ("euclidean", "cosine", "manhattan", "chebyshev", "hamming")
 # A subsample leaves each row room for a list of 100 neighbours and a copy of it.

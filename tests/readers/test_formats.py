@@ -18,9 +18,9 @@ import scipy.io
 import scipy.sparse
 
 import intdim
-from intdim.data.convert import as_dataset
 from intdim.readers.database import connect
 from intdim.readers.shards import open_shards
+from intdim.tables.convert import as_dataset
 
 X = np.random.default_rng(0).integers(0, 100, (40, 5)).astype(np.float32)
 Y = np.arange(40) % 3
@@ -231,7 +231,7 @@ sys.modules.update(pandas=None, pyarrow=None)
 from pathlib import Path
 import numpy as np
 import intdim
-from intdim.data.convert import as_dataset
+from intdim.tables.convert import as_dataset
 from intdim.readers.shards import open_shards
 from intdim.cli.rows import write_rows
 for path in sys.argv[1:]:

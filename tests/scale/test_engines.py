@@ -93,7 +93,7 @@ def test_the_command_line_reaches_a_scheduler(client, tmp_path):
 def test_workers_search_files_dask_arrays_and_points_in_memory(client, tmp_path, monkeypatch):
     import dask.array
 
-    from intdim.data.source import MappedShard
+    from intdim.tables.source import MappedShard
 
     np.save(tmp_path / "x.npy", X)
     options = {"sample": 60, "time_window": 2}

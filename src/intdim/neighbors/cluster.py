@@ -12,10 +12,10 @@ from distributed import KilledWorker
 
 from intdim.arrays import Array
 from intdim.data.points import Points
-from intdim.data.source import ArrayShard, Piece, is_dask
 from intdim.findings import InputError
 from intdim.neighbors.resident import nearest_resident
 from intdim.runtime import Runtime, spans
+from intdim.tables.source import ArrayShard, Piece, is_dask
 
 _TASKS_PER_THREAD = 2
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.check import copies_finding
-from intdim.data.values import from_tensors
 from intdim.findings import Finding, InputError, require_flag
 from intdim.neighbors.archive import FilePath, read_archive, write_archive
+from intdim.tables.values import from_tensors
 
 # Vector indexes that work in float32 return squared distances a little below zero.
 _NEGATIVE_ROUNDING = 1e-3

@@ -9,10 +9,10 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points
-from intdim.data.source import Source
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.resident import nearest_resident
 from intdim.runtime import Runtime, spans
+from intdim.tables.source import Source
 
 _ENTRIES_PER_BATCH = 1 << 22
 # A smaller search is over before a cluster has heard of it.

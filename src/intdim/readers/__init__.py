@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from intdim.data.convert import as_dataset
 from intdim.data.dataset import Dataset
 from intdim.findings import InputError, require_choice
 from intdim.readers._formats import identify, unpacked
 from intdim.readers._options import Options
+from intdim.tables.convert import as_dataset
 
 
 def read(

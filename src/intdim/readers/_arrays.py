@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from intdim.data.dataset import Dataset
-from intdim.data.tables import as_label, uniform
 from intdim.findings import InputError
+from intdim.tables.table import as_label, uniform
 
 Shapes = Mapping[str, tuple[int, ...]]
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from intdim.data.cells import is_number
-from intdim.data.tables import Column, Table
 from intdim.findings import Finding, InputError, counted, listed
 from intdim.readers._layout import Layout, Row, is_title, names_in
+from intdim.tables.cells import is_number
+from intdim.tables.table import Column, Table
 
 _BLOCK = 4096
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "all", "mean", "average"})

@@ -12,9 +12,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from intdim.data.cells import MISSING, PLAIN, holds_numbers, is_missing, is_value, is_vector
-from intdim.data.roles import names_rows
 from intdim.findings import Finding, InputError
+from intdim.tables.cells import MISSING, PLAIN, holds_numbers, is_missing, is_value, is_vector
+from intdim.tables.roles import names_rows
 
 Row = list[str]
 #: A reading beyond an instrument's range.

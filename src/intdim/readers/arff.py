@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from intdim.data.tables import Column, Table
 from intdim.findings import InputError
 from intdim.readers._options import Options
 from intdim.readers._text import open_text
+from intdim.tables.table import Column, Table
 
 
 def load(path: Path, options: Options) -> Table:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from intdim.data.tables import Column, Table
+from intdim.tables.table import Column, Table
 
 _NUMBERS = {"boolean", "float", "double", "decimal"} | {
     sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")

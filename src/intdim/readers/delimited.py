@@ -15,14 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from intdim.data.cells import PLAIN, decimal_mark, is_missing, is_vector
-from intdim.data.tables import Column, Table
 from intdim.findings import InputError
 from intdim.readers._body import table_of, without_totals
 from intdim.readers._layout import Layout, Row, find_layout, usual_width
 from intdim.readers._options import Options
 from intdim.readers._text import is_utf8, open_text
 from intdim.readers.database import connect, literal
+from intdim.tables.cells import PLAIN, decimal_mark, is_missing, is_vector
+from intdim.tables.table import Column, Table
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 2**17
 #: Below this, reading row by row is over before DuckDB has started.

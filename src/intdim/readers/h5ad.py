@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from intdim.data.dataset import Dataset
-from intdim.data.frames import annotated
 from intdim.findings import require_extra
 from intdim.readers._arrays import choose, verified
 from intdim.readers._options import Options
 from intdim.readers.hdf5 import open_file, require_written
+from intdim.tables.frames import annotated
 
 
 def load(path: Path, options: Options) -> Dataset:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from intdim.data.tables import Table
 from intdim.findings import InputError
 from intdim.readers._options import Options
 from intdim.readers.database import connect, fetch, literal
+from intdim.tables.table import Table
 
 _FIRST_RECORDS, _SMALL_BYTES = 200, 1 << 21
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from intdim.data.frames import with_index_marked
-from intdim.data.tables import Table
 from intdim.readers._options import Options
 from intdim.readers.database import connect, fetch, literal
+from intdim.tables.frames import with_index_marked
+from intdim.tables.table import Table
 
 
 def load(path: Path, options: Options) -> Table:

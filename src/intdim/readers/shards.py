@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.convert import as_dataset
 from intdim.data.dataset import Dataset
-from intdim.data.selection import kept_positions, positions
-from intdim.data.source import Shard, Source, as_source
-from intdim.data.values import narrowest
 from intdim.findings import InputError, listed, require_extra
 from intdim.readers import hdf5, read
 from intdim.readers._arrays import choose
+from intdim.tables.convert import as_dataset
+from intdim.tables.selection import kept_positions, positions
+from intdim.tables.source import Shard, Source, as_source
+from intdim.tables.values import narrowest
 
 _MAPPED = (".npy", ".fvecs", ".bvecs", ".ivecs", ".fbin", ".ibin", ".u8bin", ".i8bin")
 _HDF5, _PARQUET = (".h5", ".hdf5", ".hdf"), (".parquet", ".pq")

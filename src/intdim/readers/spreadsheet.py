@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from intdim.data.cells import is_value
-from intdim.data.tables import Column, Table
 from intdim.findings import InputError, listed, require_extra
 from intdim.readers._arrays import choose
 from intdim.readers._body import table_of, without_totals
 from intdim.readers._layout import find_layout
 from intdim.readers._options import Options
+from intdim.tables.cells import is_value
+from intdim.tables.table import Column, Table
 
 
 def load(path: Path, options: Options) -> Table:

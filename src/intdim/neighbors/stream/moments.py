@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.source import Source
 from intdim.neighbors.stream.survey import Reading
 from intdim.neighbors.stream.sweep import swept
 from intdim.runtime import Runtime
+from intdim.tables.source import Source
 
 
 class _Moments(NamedTuple):

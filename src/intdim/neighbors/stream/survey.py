@@ -10,9 +10,9 @@ from intdim.data.copies import identities
 from intdim.data.dataset import Dataset
 from intdim.data.points import frozen
 from intdim.data.ranges import column_ranges
-from intdim.data.source import Layout
 from intdim.findings import InputError
 from intdim.settings import Settings
+from intdim.tables.source import Layout
 
 #: Up to this many rows the copies are counted exactly, and past it from a share of the hashes.
 MOST_COUNTED = 1 << 21

@@ -11,8 +11,8 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import frozen
-from intdim.data.source import Layout, Piece, Source
 from intdim.runtime import Runtime, spans
+from intdim.tables.source import Layout, Piece, Source
 
 # Larger blocks gain no speed.
 _MOST_BLOCK_BYTES, _LEAST_BLOCK_ROWS = 1 << 26, 64

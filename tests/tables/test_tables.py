@@ -9,7 +9,7 @@ import scipy.sparse
 from shapes import gaussian
 
 import intdim
-from intdim.data.convert import as_dataset
+from intdim.tables.convert import as_dataset
 
 RNG = np.random.default_rng(0)
 N = 200

@@ -10,9 +10,9 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.dataset import Dataset
-from intdim.data.tables import Column, Table, as_label, uniform
-from intdim.data.values import from_tensors
 from intdim.findings import InputError
+from intdim.tables.table import Column, Table, as_label, uniform
+from intdim.tables.values import from_tensors
 
 
 def as_table(data: Any) -> Table | None:

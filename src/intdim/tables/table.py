@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data import cells as text
 from intdim.data.dataset import Dataset
-from intdim.data.roles import all_distinct, is_id_name, is_whole, names_rows, numeric_role
-from intdim.data.selection import kept_positions
-from intdim.data.values import from_tensors, narrowest, refuse_rounded_integers
-from intdim.data.vectors import as_matrix
 from intdim.findings import Finding, InputError, listed
 from intdim.runtime import spans
+from intdim.tables import cells as text
+from intdim.tables.roles import all_distinct, is_id_name, is_whole, names_rows, numeric_role
+from intdim.tables.selection import kept_positions
+from intdim.tables.values import from_tensors, narrowest, refuse_rounded_integers
+from intdim.tables.vectors import as_matrix
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from intdim.data.dataset import Dataset
-from intdim.data.frames import annotated, as_table
-from intdim.data.selection import select
-from intdim.data.tables import from_table
-from intdim.data.values import as_values
+from intdim.tables.frames import annotated, as_table
+from intdim.tables.selection import select
+from intdim.tables.table import from_table
+from intdim.tables.values import as_values
 
 
 def as_dataset(data: Any, *, columns: Any = None, exclude: Any = None) -> Dataset:

@@ -9,8 +9,8 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.dataset import Dataset
-from intdim.data.values import as_values, narrowest
 from intdim.findings import InputError
+from intdim.tables.values import as_values, narrowest
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data import cells as text
-from intdim.data.values import narrowest
 from intdim.findings import InputError, counted
+from intdim.tables import cells as text
+from intdim.tables.values import narrowest
 
 
 def as_matrix(name: str, cells: Array, sample: list[str] | None, guess: bool) -> Array | None:
