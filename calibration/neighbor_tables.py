@@ -37,7 +37,7 @@ def measure(reference, ks, dimension, size, centres_wanted):
     while not rows or (measured < centres_wanted and size * dimension < 2e6):
         sample = reference.sample(dimension, size, (SEED, len(rows)), Runtime())
         if size > MOST_CENTRES:  # as queries, so that one search serves every k
-            sample.queries = sample.points.take(slice(MOST_CENTRES))
+            sample = sample.at(sample.points.take(slice(MOST_CENTRES)))
         sample.neighbors(max(ks))
         rows.append([reference.describe(sample, k) for k in ks])
         measured += len(sample)

@@ -12,8 +12,8 @@ import intdim
 
 PACKAGE = Path(intdim.__file__).parent
 LAYERS = [
-    {"arrays", "findings", "kernels"},
-    {"files", "results", "runtime"},
+    {"arrays", "findings", "kernels", "memo"},
+    {"files", "keywords", "results", "runtime"},
     {"settings"},
     {"data"},
     {"tables"},
@@ -21,10 +21,9 @@ LAYERS = [
     {"neighbors"},
     {"datasets"},
     {"estimators"},
-    {"streaming"},
-    {"preparation"},
-    {"answers", "delays"},
-    {"api"},
+    {"loading"},
+    {"index"},
+    {"calls", "delays"},
     {"benchmark", "report", "sklearn"},
     {"cli"},
     {"__init__", "__main__"},
@@ -43,7 +42,7 @@ def imported_parts(path):
         for package, _, rest in (name.partition(".") for name in names):
             if package == "intdim":
                 part = rest.partition(".")[0]
-                yield part if part in LEVEL else "findings" if part == "__version__" else "api"
+                yield part if part in LEVEL else "findings" if part == "__version__" else "calls"
 
 
 def test_imports_point_one_way():

@@ -66,7 +66,7 @@ def test_a_notebook_runs_the_calls_and_shows_their_results(tmp_path):
     _, answer, profile, plot, score = (
         next((out.data for out in cell.outputs if "data" in out), None) for cell in notebook.cells
     )
-    assert "Dimension 2.00" in answer["text/html"] and "<img" in profile["text/html"]
+    assert "Dimension 2 (" in answer["text/html"] and "<img" in profile["text/html"]
     assert "image/png" in plot and score["text/plain"] == "0.0"
 
 

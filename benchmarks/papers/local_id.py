@@ -8,8 +8,7 @@ from intdim.benchmark.saving import table
 from intdim.datasets import exact_distances, manifold
 from intdim.estimators.registry import find_method
 from intdim.estimators.run import run_global
-from intdim.preparation import load, prepare
-from intdim.settings import Settings
+from intdim.index import Index
 
 TAIL = {"MLE": "mle", "MoM": "mom", "PWM": "pwm", "GED": "ged", "RV": "rv"}
 COLUMNS = {
@@ -31,7 +30,7 @@ SETS = list(published("amsaleg.csv", table="3"))
 
 def estimates(points, columns, jobs):
     """Like `intdim.compare`, one search serves every column, but a method may appear twice."""
-    sample = prepare(load(points), None, Settings.split({"n_jobs": jobs})[0]).sample
+    sample = Index.of(points, {"n_jobs": jobs}).view().sample
     return {
         column: run_global(find_method(name), sample, options).dimension
         for column, (name, options) in COLUMNS.items()

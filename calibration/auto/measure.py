@@ -14,9 +14,8 @@ from simulate import MIXES
 from intdim.estimators.default._evidence import gather_evidence
 from intdim.estimators.default._growth import probe
 from intdim.files import replacing
-from intdim.preparation import load, prepare
+from intdim.index import Index
 from intdim.runtime import single_threaded_blas
-from intdim.settings import Settings
 
 CACHE = Path(__file__).parents[1] / "cache" / "auto"
 BATCH = 200
@@ -24,8 +23,7 @@ BATCH = 200
 
 def measure(seed):
     case = MIXES[seed // BATCH // 1000](seed)
-    settings = Settings.split({"n_jobs": 1, "rng": seed})[0]
-    sample = prepare(load(case.points), None, settings).sample
+    sample = Index.of(case.points, {"n_jobs": 1, "rng": seed}).view().sample
     if sample.size < 30:
         return None
     evidence = gather_evidence(sample, probe(sample))

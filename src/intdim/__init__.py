@@ -7,22 +7,33 @@ from intdim.findings import Finding, InputError, IntdimWarning
 
 if TYPE_CHECKING:
     from intdim import datasets
-    from intdim.api import compare, estimate, estimate_local, nearest_neighbors, profile
+    from intdim.calls.compare import compare
+    from intdim.calls.estimate import estimate
+    from intdim.calls.estimate_local import estimate_local
+    from intdim.calls.nearest_neighbors import nearest_neighbors
+    from intdim.calls.profile import profile
+    from intdim.data.dataset import Dataset
     from intdim.delays import delay_embedding
-    from intdim.estimators.registry import list_methods
+    from intdim.estimators.registry import Method, list_methods
+    from intdim.index import Index
     from intdim.neighbors.lists import Neighbors
     from intdim.readers import read
-    from intdim.results import Estimate, Interval, LocalEstimate
+    from intdim.results import Estimate, Interval, LocalEstimate, Plateau, Profile
 
 __version__ = "0.1.0"
 __all__ = [
+    "Dataset",
     "Estimate",
     "Finding",
+    "Index",
     "InputError",
     "IntdimWarning",
     "Interval",
     "LocalEstimate",
+    "Method",
     "Neighbors",
+    "Plateau",
+    "Profile",
     "compare",
     "datasets",
     "delay_embedding",
@@ -36,12 +47,18 @@ __all__ = [
 
 # Names load on first use, so that importing the package costs no NumPy or Numba.
 _HOMES = {
-    "api": ("compare", "estimate", "estimate_local", "nearest_neighbors", "profile"),
+    "calls.compare": ("compare",),
+    "calls.estimate": ("estimate",),
+    "calls.estimate_local": ("estimate_local",),
+    "calls.nearest_neighbors": ("nearest_neighbors",),
+    "calls.profile": ("profile",),
+    "data.dataset": ("Dataset",),
     "delays": ("delay_embedding",),
-    "estimators.registry": ("list_methods",),
+    "estimators.registry": ("Method", "list_methods"),
+    "index": ("Index",),
     "neighbors.lists": ("Neighbors",),
     "readers": ("read",),
-    "results": ("Estimate", "Interval", "LocalEstimate"),
+    "results": ("Estimate", "Interval", "LocalEstimate", "Plateau", "Profile"),
 }
 
 
@@ -50,7 +67,7 @@ def __getattr__(name: str) -> Any:
         return import_module(f"intdim.{name}")
     for home, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"intdim.{home}"), name)
+            return globals().setdefault(name, getattr(import_module(f"intdim.{home}"), name))
     raise AttributeError(f"module 'intdim' has no attribute {name!r}")
 
 

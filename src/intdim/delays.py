@@ -8,9 +8,9 @@ from intdim.arrays import Array
 from intdim.data.dataset import Dataset
 from intdim.data.series import channels_of, delay_vectors, time_scales
 from intdim.findings import Finding, InputError, counted, require_integer
-from intdim.neighbors.search import nearest
-from intdim.preparation import load, prepare
-from intdim.settings import Settings
+from intdim.index import Index
+from intdim.loading import load
+from intdim.neighbors.search import Searcher
 
 _LARGEST_SIZE = 12
 _TESTED_ROWS = 1000
@@ -108,18 +108,17 @@ def _false_share(values: Array, lag: int, size: int, memory: int) -> float | Non
     window = _window(lag, size, memory)
     if len(values) - size * lag < 2 * window + _LEAST_ROWS:
         return None
-    settings = Settings.split({"time_window": window})[0]
-    sample = prepare(Dataset(delay_vectors(values[:-lag], lag, size)), None, settings).sample
+    vectors = Dataset(delay_vectors(values[:-lag], lag, size), time_window=window)
+    sample = Index.of(vectors).view().sample
     if sample.size < _LEAST_ROWS:
         return 1.0
     points, centres = sample.reference, sample.draw(_TESTED_ROWS)
-    found = nearest(points, points.take(centres), 1, sample.runtime, members=True)
-    assert found.indices is not None
-    listed = found.indices[:, 0] >= 0
+    found = Searcher.of(points).nearest(points.take(centres), 1, sample.runtime, members=True)
+    listed = found.numbers[:, 0] >= 0
     if not listed.any():
         return None
     following = values[size * lag :][points.rows]
     near = found.distances[listed, 0] * sample.unit
-    added = np.linalg.norm(following[centres[listed]] - following[found.indices[listed, 0]], axis=1)
+    added = np.linalg.norm(following[centres[listed]] - following[found.numbers[listed, 0]], axis=1)
     too_far = np.hypot(near, added) > _FALSE_REACH * np.sqrt(values.var(axis=0).sum())
     return float(np.mean((added > _FALSE_STRETCH * near) | too_far))

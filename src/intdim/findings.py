@@ -1,5 +1,7 @@
 """What the library tells its user besides a number: findings, warnings and refusals."""
 
+import sys
+import warnings
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -27,6 +29,15 @@ class Finding:
 
     def __str__(self) -> str:
         return self.message
+
+
+def warn_of(findings: Iterable[Finding]) -> None:
+    """Raise each doubt once as a warning, at the line that called the library."""
+    for finding in dict.fromkeys(finding for finding in findings if finding.doubt):
+        frame, level = sys._getframe(), 1
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith("intdim."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(finding.message, IntdimWarning, stacklevel=level)
 
 
 def counted(count: Any, noun: str) -> str:

@@ -12,9 +12,18 @@ from intdim.findings import Finding, InputError, counted, require_between, visib
 Bound = TypeVar("Bound")
 Bounds = Callable[[float], tuple[Bound, Bound]]
 
+#: What the number means, by `details["kind"]`.
+_KINDS = {
+    "whole": "This is a whole number of directions that the data moves along.",
+    "signal": "This is the dimension of the signal{noise}.",
+    "effective": "This is an effective dimension, at the finest scale that these rows reach.",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Interval(Generic[Bound]):
+    """The ends of a confidence interval: numbers, or arrays with an entry for each row."""
+
     low: Bound
     high: Bound
     level: float
@@ -22,10 +31,18 @@ class Interval(Generic[Bound]):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
+    """What all results hold.
+
+    `options` are the method's own, as they were in force. `settings` are the shared options that
+    can change an answer, such as `metric`, `standardize` and `rng`. `n_used` counts the distinct
+    points of the data that the answer rests on; queries are not counted.
+    """
+
     method: str
     options: Mapping[str, Any]
     n_used: int
     findings: tuple[Finding, ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
     def _verdict(self) -> str:
         raise NotImplementedError
@@ -39,7 +56,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON. Rows without an estimate hold None."""
-        common = {"method": self.method, "options": self.options, "n_used": self.n_used}
+        common = {name: getattr(self, name) for name in ("method", "options", "settings", "n_used")}
         return _plain(self._fields() | common | {"findings": [asdict(f) for f in self.findings]})
 
     def plot(self, ax: Any = None) -> Any:
@@ -60,35 +77,69 @@ class Result:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Estimate(Result):
-    """One dimension for a data set. `covers` says what its interval is an interval for."""
+    """One dimension for a data set, which `float` also gives.
+
+    `covers` says what its interval is an interval for. Where the method sets noise aside, `noise`
+    is its share of the variance, and `with_noise` the dimension if it is counted too.
+    """
 
     dimension: float
     bounds: Bounds[float]
     covers: str = "sampling error"
     details: Mapping[str, Any] = field(default_factory=dict)
+    noise: float | None = None
+    with_noise: float | None = None
     by_group: Mapping[Hashable, "Estimate"] = field(default_factory=dict)
+
+    def __float__(self) -> float:
+        return self.dimension
 
     def confidence_interval(self, level: float = 0.95) -> Interval[float]:
         low, high = self.bounds(require_between("level", level, 0, 1))
         return Interval(float(low), float(high), level)
 
-    def _verdict(self) -> str:
+    def _figures(self) -> tuple[str, str, str]:
+        """The dimension and its 95% interval, as printed.
+
+        An interval for the true dimension says how many digits mean anything: a step in the last
+        is at most half its width. Its ends are rounded outwards.
+        """
         interval = self.confidence_interval()
+        low, high = interval.low, interval.high
+        if self.covers != "true dimension":
+            return f"{self.dimension:.2f}", f"{low:.2f}", f"{high:.2f}"
+        width = min(high - low, self.dimension / 2)
+        digits = 0 if width >= 2 else 1 if width >= 0.2 else 2
+        low, high = np.floor(low * 10**digits + 1e-6), np.ceil(high * 10**digits - 1e-6)
+        is_whole = self.details.get("kind") != "effective" and self.dimension % 1 == 0
+        middle = f"{self.dimension:.{0 if is_whole else digits}f}"
+        return middle, f"{low / 10**digits:.{digits}f}", f"{high / 10**digits:.{digits}f}"
+
+    def _meaning(self) -> str:
+        """Which kind of dimension was given, if the method says."""
+        noise = ""
+        if self.noise:
+            share = f"{self.noise:.0%}" if self.noise >= 0.01 else "under 1%"
+            noise = f", with {share} of the variance set aside as noise"
+        return _KINDS.get(self.details.get("kind", ""), "").format(noise=noise)
+
+    def _verdict(self) -> str:
+        dimension, low, high = self._figures()
         return (
-            f"Dimension {self.dimension:.2f} (95% interval {interval.low:.2f} to "
-            f"{interval.high:.2f}, for the {self.covers}), by {self.method} from "
-            f"{counted(self.n_used, 'point')}."
-        )
+            f"Dimension {dimension} (95% interval {low} to {high}, for the {self.covers}), "
+            f"by {self.method} from {counted(self.n_used, 'point')}. {self._meaning()}"
+        ).rstrip()
 
     def _cells(self) -> dict[str, str]:
-        interval = self.confidence_interval()
-        span = f"{interval.low:.2f} to {interval.high:.2f}"
-        return {"dimension": f"{self.dimension:.2f}", "95% interval": span}
+        dimension, low, high = self._figures()
+        return {"dimension": dimension, "95% interval": f"{low} to {high}"}
 
     def _fields(self) -> dict[str, Any]:
         return {
             "dimension": self.dimension,
             "interval": asdict(self.confidence_interval()) | {"covers": self.covers},
+            "noise": self.noise,
+            "with_noise": self.with_noise,
             "details": self.details,
             "by_group": {label: group.to_dict() for label, group in self.by_group.items()},
         }
@@ -104,6 +155,11 @@ class LocalEstimate(Result):
     dimension: Array
     bounds: Bounds[Array] | None
     by_group: Mapping[Hashable, "LocalEstimate"] = field(default_factory=dict)
+
+    def __float__(self) -> float:
+        if len(self.dimension) != 1:
+            raise TypeError("This result has a dimension for each row; read .dimension.")
+        return float(self.dimension[0])
 
     def confidence_interval(self, level: float = 0.95) -> Interval[Array]:
         """Each row's sampling error."""

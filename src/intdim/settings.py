@@ -1,8 +1,11 @@
 """The options that every public call shares."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from functools import lru_cache
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +13,19 @@ from intdim.arrays import Array
 from intdim.findings import InputError, require_flag, require_integer
 from intdim.runtime import Runtime, require_device
 
-#: What a call wants: a result for each row, one pooled from any rows', or one for the set as such.
-Purpose = Literal["each row", "pooled", "whole"]
+#: The options that decide what the points are, and which a finished index or search cannot change.
+SHAPING = (
+    *("metric", "period", "columns", "exclude", "key"),
+    *("standardize", "drop_missing", "time_window"),
+)
 
 
 @dataclass(frozen=True)
 class Settings:
+    """`rng` is a whole number that gives the same answer again."""
+
     runtime: Runtime
-    seed: int
+    rng: int = 0
     metric: Any = None
     period: Any = None
     standardize: bool = False
@@ -29,11 +37,28 @@ class Settings:
     exclude: Any = None
     sample: Any = None
     approximate: bool = False
-    purpose: Purpose = "whole"
 
     def __post_init__(self) -> None:
         for name in ("standardize", "drop_missing", "approximate"):
             require_flag(name, getattr(self, name))
+
+    @classmethod
+    def split(cls, options: Mapping[str, Any]) -> tuple["Settings", dict[str, Any]]:
+        """The shared options, and the rest, which belong to the method."""
+        given = shared(options)
+        runtime = Runtime(**{name: given.pop(name) for name in _OF_RUNTIME if name in given})
+        if runtime.device is not None and runtime.client is None:  # else it is the workers'
+            require_device(runtime.device)
+        rng = given.pop("rng", 0)
+        if not isinstance(rng, Integral) or int(rng) < 0:
+            rng = generator_from(rng).integers(2**62)
+        rest = {name: value for name, value in options.items() if name not in SHARED}
+        return cls(runtime, int(rng), **given), rest
+
+    @property
+    def seed(self) -> int:
+        """Scrambled, so that our draws do not repeat those that made the user's data."""
+        return _scrambled(self.rng)
 
     def sampled_rows(self, total: int) -> Array | None:
         """The rows that the option `sample` names, or draws from this many."""
@@ -49,37 +74,20 @@ class Settings:
             raise InputError(f"sample must be a count, or row numbers from 0 to {total - 1:,}.")
         return rows.astype(np.int64)
 
-    @property
-    def shapes_the_data(self) -> bool:
-        """Whether any option is set that only points, and not a finished search, can honour."""
-        given = (
-            self.metric,
-            self.period,
-            self.time_window,
-            self.columns,
-            self.exclude,
-            self.sample,
-        )
-        return self.standardize or self.drop_missing or any(value is not None for value in given)
 
-    @classmethod
-    def split(
-        cls, options: dict[str, Any], purpose: Purpose = "whole"
-    ) -> tuple["Settings", dict[str, Any]]:
-        """The shared options, and the rest, which belong to the method."""
-        rest = dict(options)
+_OF_RUNTIME = tuple(field.name for field in fields(Runtime))
+SHARED = _OF_RUNTIME + tuple(field.name for field in fields(Settings)[1:])
 
-        def take(kind: Any) -> dict[str, Any]:
-            names = {field.name for field in fields(kind)} - {"runtime", "seed", "purpose"}
-            return {
-                name: value for name in names & rest.keys() if (value := rest.pop(name)) is not None
-            }
 
-        runtime = Runtime(**take(Runtime))
-        if runtime.device is not None and runtime.client is None:  # else it is the workers'
-            require_device(runtime.device)
-        seed = int(generator_from(rest.pop("rng", 0)).integers(2**62))
-        return cls(runtime, seed, purpose=purpose, **take(cls)), rest
+def shared(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The shared options that were given, from a call's `locals()` or any other mapping."""
+    given = ((name, arguments.get(name)) for name in SHARED)
+    return {name: value for name, value in given if value is not None and value is not False}
+
+
+@lru_cache
+def _scrambled(seed: int) -> int:
+    return int(np.random.default_rng(seed).integers(2**62))
 
 
 def draw_rows(total: int, count: int, seed: int) -> Array:

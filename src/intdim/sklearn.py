@@ -8,8 +8,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from intdim import api
 from intdim.arrays import Array
+from intdim.calls.estimate import estimate
+from intdim.calls.estimate_local import estimate_local
+from intdim.index import Index
+from intdim.settings import SHARED, shared
 
 __all__ = ["IntrinsicDimension", "LocalDimension"]
 
@@ -74,7 +77,7 @@ class IntrinsicDimension(_Base):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._checked(X)
-        self.estimate_ = api.estimate(X, **self._arguments())
+        self.estimate_ = estimate(X, **self._arguments())
         self.dimension_ = self.estimate_.dimension
         return self
 
@@ -84,11 +87,13 @@ class LocalDimension(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Base):
 
     The parameters are those of `IntrinsicDimension`. `transform` returns one column, with NaN for
     a row that has no estimate. A fitted point is never its own neighbour. After `fit`, `points_`
-    is a copy of the data, and `dimension_` the harmonic mean of up to 1,000 points' values.
+    is a copy of the data, `index_` its `Index`, and `dimension_` the harmonic mean of up to 1,000
+    points' values.
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.points_ = self._checked(X, copy=True)
+        self.index_ = Index(self.points_, copy=False, **shared(self._arguments()))
         local = self._local(self.points_[:: (self.points_.shape[0] - 1) // 1000 + 1])
         self.dimension_ = float(1 / np.nanmean(1 / local))
         self._n_features_out = 1
@@ -99,5 +104,6 @@ class LocalDimension(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Base):
         return self._local(self._checked(X, reset=False))[:, None]
 
     def _local(self, queries: Any) -> Array:
-        result = api.estimate_local(self.points_, queries=queries, **self._arguments())
+        own = {name: value for name, value in self._arguments().items() if name not in SHARED}
+        result = estimate_local(self.index_, queries=queries, **own)
         return np.ma.filled(result.dimension, np.nan)

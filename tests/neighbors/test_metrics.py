@@ -9,14 +9,13 @@ from shapes import codes, gaussian, lattice, true_distances
 
 import intdim
 from intdim import InputError
-from intdim.preparation import load, prepare
-from intdim.settings import Settings
+from intdim.index import Index
 
 BUILT_IN = ["manhattan", "chebyshev", "hamming", "jaccard", "correlation", "periodic"]
 
 
 def sample_of(data, **options):
-    return prepare(load(data), None, Settings.split(options)[0]).sample
+    return Index.of(data, options).view().sample
 
 
 def assert_search(data, truth, k=7, skip=None, ordered=False, **options):
@@ -44,7 +43,7 @@ def assert_every_path(data, queries, truth, asked_truth, **options):
         counts[centres] = (lists.distances < radius / sample.unit).sum(axis=1)
     assert np.array_equal(counts, (truth < radius).sum(axis=1) - 1)
     part = sample.subset(rows)
-    part.points = part.points.detached()
+    part = part.detached()
     expected = np.sort(truth[np.ix_(rows, rows)], axis=1)[:, 1:4]
     np.testing.assert_allclose(part.neighbors(3).distances * sample.unit, expected, 1e-9)
 

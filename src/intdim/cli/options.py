@@ -96,7 +96,7 @@ class Job:
             reading["exclude"] = [*reading.get("exclude", ()), self.passed.groups]
         if self.series.series:
             return intdim.delay_embedding(intdim.read(self.file, **reading), **embedding)
-        from intdim.preparation import read_path
+        from intdim.loading import read_path
         from intdim.settings import Settings
 
         return read_path(self.file, Settings.split(self.options())[0], **reading)

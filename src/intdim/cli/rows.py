@@ -48,7 +48,7 @@ def _within_groups(result: LocalEstimate, source: Dataset, group: str | None) ->
     if all(len(part.dimension) == len(result.dimension) for part in parts.values()):
         return {f"dimension_{label}": part.dimension for label, part in parts.items()}
     values = np.full(len(result.dimension), np.nan)
-    for label, rows in split(source, None, group, is_matrix=False).rows.items():
+    for label, rows in split(source, group).rows.items():
         if label in parts:
             values[rows] = np.ma.filled(parts[label].dimension, np.nan)
     return {"dimension_in_group": values}

@@ -1,78 +1,74 @@
 """Check a data set and reduce it to distinct points."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.custom import survey
 from intdim.data.dataset import Dataset
-from intdim.data.metrics import Placed, place, place_matrix, settle_metric
+from intdim.data.metrics import Placing, first_copies, settle_metric, unit_for
 from intdim.data.points import Points, frozen, is_sparse
-from intdim.data.precomputed import looks_like_distances
+from intdim.data.precomputed import check_matrix, looks_like_distances, require_distances, roots
 from intdim.data.ranges import column_ranges, finite_rows
-from intdim.data.sparse import in_one_form, standardized_entries
+from intdim.data.rows import RowMap
+from intdim.data.sparse import column_spreads, divided_columns, in_form, is_large
+from intdim.data.triangles import SQUARES
 from intdim.findings import Finding, InputError, counted, require_integer
 from intdim.settings import Settings
+
+Findings = tuple[Finding, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Checked:
-    """The distinct points of an input, with the number of rows that each stands for.
-
-    `centre_of_row` numbers the query, or else the point, of each row; -1 if it was left out.
-    """
+    """The distinct points of an input, the map from its rows to them, and how they were placed."""
 
     points: Points
-    counts: Array | None
-    queries: Points | None
-    centre_of_row: Array
-    findings: tuple[Finding, ...]
+    rows: RowMap
+    placing: Placing
+    findings: Findings
+
+    def queries(self, asked: Dataset, settings: Settings) -> tuple[Points, RowMap, Findings]:
+        """Outside rows, checked and placed as the points were."""
+        asked, kept, findings = _complete_rows(asked, "queries", settings)
+        if self.placing.metric == "precomputed":
+            require_distances(table := asked.values, "queries' distances")
+        else:
+            table = in_form(asked.values, self.points.sparse)
+            column_ranges(Dataset(table, asked.columns), "queries", settings.runtime)
+        return self.placing.queries(table), RowMap.keeping(kept), findings
+
+    def own_queries(self, rows: Array) -> tuple[Points, RowMap]:
+        """Some of the input's rows as queries."""
+        numbers = self.rows.renumber(rows)
+        if not (kept := numbers >= 0).any():
+            raise InputError("Every sampled row has missing or infinite values.")
+        return self.points.take(numbers[kept]), RowMap.keeping(kept)
 
 
 def check(
-    dataset: Dataset, queries: Dataset | None, settings: Settings, clock: Array | None = None
+    dataset: Dataset, settings: Settings, clock: Array | None = None, sparse: bool = False
 ) -> Checked:
-    """`clock` gives the rows' times, where they were taken from a longer record."""
+    """`clock` gives the rows' times, where they were taken from a longer record.
+
+    `sparse` keeps even a small table so, for queries that are too large to be made dense.
+    """
     metric, window = settle_metric(settings), settle_window(dataset, settings)
-    drop = settings.drop_missing and metric != "precomputed"
-    dataset, kept = _complete_rows(dataset, "data", drop)
-    if queries is not None:
-        queries, kept_queries = _complete_rows(queries, "queries", drop)
-        _require_same_columns(dataset, queries, metric)
+    dataset, kept, missing = _complete_rows(dataset, "data", settings)
     if metric == "precomputed":
-        placed = place_matrix(dataset.values, queries and queries.values, settings.runtime)
+        placing, points, first, findings = _place_matrix(frozen(dataset.values), settings)
     else:
-        placed = _place_points(dataset, queries, metric, settings)
-
-    first = placed.first
-    is_first = first == np.arange(len(first))
-    if not kept.all():
+        table = in_form(dataset.values, sparse or is_large(dataset.values))
+        placing, points, first, findings = _place(replace(dataset, values=table), settings)
+    if missing:
         clock = np.flatnonzero(kept) if clock is None else clock[kept]
-    points = replace(placed.points, rows=np.flatnonzero(is_first), window=window, clock=clock)
-    point_of_row, counts = points.rows, None
-    if len(points) < len(first):
-        point_of_row = (np.cumsum(is_first, dtype=np.int32) - 1)[first]
-        counts = np.bincount(point_of_row).astype(np.int32)
-    findings = dataset.findings + placed.findings + copies_finding(len(first), len(points))
-    if queries is None or placed.queries is None:
-        return Checked(points, counts, None, _spread(point_of_row, kept), findings)
-    centre_of_row = _spread(placed.queries.rows, kept_queries)
-    return Checked(
-        points,
-        counts,
-        placed.queries,
-        centre_of_row,
-        findings + tuple(f for f in queries.findings if f not in findings),
-    )
-
-
-def check_queries(dataset: Dataset, queries: Dataset, settings: Settings) -> tuple[Dataset, Array]:
-    """For a set that is checked apart: the complete queries, and each row's number among them."""
-    queries, kept = _complete_rows(queries, "queries", settings.drop_missing)
-    _require_same_columns(dataset, queries, settings.metric)
-    column_ranges(queries, "queries", settings.runtime)
-    return queries, _spread(np.arange(kept.sum()), kept)
+    points = replace(points, rows=np.flatnonzero(first == points.rows), window=window, clock=clock)
+    findings = missing + findings + copies_finding(len(first), len(points))
+    return Checked(points, RowMap.keeping(kept).then(RowMap.merging(first)), placing, findings)
 
 
 def settle_window(dataset: Dataset, settings: Settings) -> int:
@@ -80,57 +76,54 @@ def settle_window(dataset: Dataset, settings: Settings) -> int:
     return require_integer("time_window", window or 0, 0)
 
 
-def copies_finding(rows: int, distinct: int, exactly: bool = True) -> tuple[Finding, ...]:
+def copies_finding(rows: int, distinct: int, exactly: bool = True) -> Findings:
     if rows == distinct:
         return ()
     count = ("" if exactly else "about ") + counted(rows - distinct, "repeated row")
     return (Finding("copies", f"Found {count}; copies count as one point."),)
 
 
-def missing_finding(rows: int) -> tuple[Finding, ...]:
+def missing_finding(rows: int) -> Findings:
     message = f"Left out {counted(rows, 'row')} with missing or infinite values."
     return (Finding("missing", message),) if rows else ()
 
 
-def _place_points(
-    dataset: Dataset, queries: Dataset | None, metric: Any, settings: Settings
-) -> Placed:
-    tables = in_one_form([d.values for d in (dataset, queries) if d is not None])
-    low, high = column_ranges(replace(dataset, values=tables[0]), "data", settings.runtime)
-    if queries is not None:
-        column_ranges(replace(queries, values=tables[1]), "queries", settings.runtime)
-    findings = () if callable(metric) else looks_like_distances(tables[0])
+def _place_matrix(matrix: Any, settings: Settings) -> tuple[Placing, Points, Array, Findings]:
+    first, largest, verdict = check_matrix(matrix, settings.runtime)
+    if are_squares := verdict is SQUARES:
+        matrix, largest = roots(matrix), largest**0.5
+    unit = unit_for(np.zeros(1), np.array([largest]))
+    placing = Placing("precomputed", unit, rescale=roots if are_squares else None)
+    return placing, placing.points(matrix), first, (verdict,) if verdict else ()
+
+
+def _place(dataset: Dataset, settings: Settings) -> tuple[Placing, Points, Array, Findings]:
+    table, runtime, rescale = dataset.values, settings.runtime, None
+    low, high = column_ranges(dataset, "data", runtime)
+    findings = () if callable(settings.metric) else looks_like_distances(table)
     if settings.standardize:
-        if not is_sparse(tables[0]):
-            tables = _standardized(tables, np.maximum(-low, high))
-        elif metric in ("cosine", "correlation") or callable(metric):
-            raise InputError(
-                "With this metric, standardize would centre the columns and so fill in a large "
-                "sparse table. Scale the columns yourself, or use the Euclidean metric."
-            )
-        else:
-            tables = standardized_entries(tables)
-        low, high = column_ranges(Dataset(tables[0]), "data", settings.runtime)
-    placed = place(tables, low, high, metric, settings)
-    return replace(placed, findings=findings + placed.findings)
+        rescale = _standardizer(table, np.maximum(-low, high), settings.metric)
+        low, high = column_ranges(Dataset(table := rescale(table)), "data", runtime)
+    placing = replace(Placing.fitted(settings, low, high, table.shape[1]), rescale=rescale)
+    points = placing.points(table)
+    first = first_copies(points, runtime)
+    if not callable(settings.metric):
+        return placing, points, first, findings
+    points, landmarks, at_zero, findings = survey(points, runtime)
+    return replace(placing, landmarks=landmarks), points, at_zero[first], findings
 
 
-def _complete_rows(dataset: Dataset, role: str, drop: bool) -> tuple[Dataset, Array]:
-    values = dataset.values
+def _complete_rows(
+    dataset: Dataset, role: str, settings: Settings
+) -> tuple[Dataset, Array, Findings]:
+    values, drop = dataset.values, settings.drop_missing and settings.metric != "precomputed"
     _require_table(values, role)
     kept = finite_rows(values) if drop else np.ones(values.shape[0], bool)
     if kept.all():
-        return dataset, kept
+        return dataset, kept, ()
     values = frozen(values[kept])
     _require_table(values, role)
-    findings = dataset.findings + missing_finding(int(np.count_nonzero(~kept)))
-    return replace(dataset, values=values, findings=findings), kept
-
-
-def _spread(numbers: Array, kept: Array) -> Array:
-    spread = np.full(len(kept), -1, np.int32)
-    spread[kept] = numbers
-    return spread
+    return replace(dataset, values=values), kept, missing_finding(int(np.count_nonzero(~kept)))
 
 
 def _require_table(values: Any, role: str) -> None:
@@ -146,7 +139,9 @@ def _require_table(values: Any, role: str) -> None:
         )
 
 
-def _require_same_columns(dataset: Dataset, queries: Dataset, metric: Any) -> None:
+def require_same_columns(dataset: Dataset, queries: Dataset, metric: Any) -> None:
+    _require_table(dataset.values, "data")
+    _require_table(queries.values, "queries")
     have, need = queries.values.shape[1], dataset.values.shape[1]
     if have != need:
         hint = "A single query needs the shape (1, columns)."
@@ -159,9 +154,19 @@ def _require_same_columns(dataset: Dataset, queries: Dataset, metric: Any) -> No
         raise InputError("The queries' columns differ from the data's in name or order.")
 
 
-def _standardized(tables: list[Array], size: Array) -> list[Array]:
-    size = np.where(size > 0, size, 1.0)  # dividing first keeps the squares in range
-    scaled = [table / size for table in tables]
-    mean, spread = scaled[0].mean(axis=0), scaled[0].std(axis=0)
-    spread[np.ptp(scaled[0], axis=0) == 0] = 1.0
-    return [frozen((table - mean) / spread) for table in scaled]
+def _standardizer(table: Any, size: Array, metric: Any) -> Callable[[Any], Any]:
+    if not is_sparse(table):
+        size = np.where(size > 0, size, 1.0)  # dividing first keeps the squares in range
+        scaled = table / size
+        spread = np.where(np.ptp(scaled, axis=0) == 0, 1.0, scaled.std(axis=0))
+        return partial(_standardized, size, scaled.mean(axis=0), spread)
+    if metric in ("cosine", "correlation") or callable(metric):
+        raise InputError(
+            "With this metric, standardize would centre the columns and so fill in a large "
+            "sparse table. Scale the columns yourself, or use the Euclidean metric."
+        )
+    return partial(divided_columns, column_spreads(table))  # centring them would fill them in
+
+
+def _standardized(size: Array, mean: Array, spread: Array, table: Array) -> Array:
+    return frozen((table / size - mean) / spread)

@@ -40,10 +40,8 @@ def call_metric(origin: Points, others: Points) -> Array:
     return np.maximum(distances, 0) / origin.unit
 
 
-def survey(
-    points: Points, queries: Points | None, runtime: Runtime
-) -> tuple[Points, Points | None, Array, tuple[Finding, ...]]:
-    """The points and queries with a unit and landmarks, each point's first copy, and findings.
+def survey(points: Points, runtime: Runtime) -> tuple[Points, Points, Array, tuple[Finding, ...]]:
+    """The points with their unit, the landmarks, each point's first copy, and findings.
 
     Each landmark is the point farthest from those before it. Under a true distance, two points
     differ by at least as much as their distances to a landmark do, which spares most calls.
@@ -77,12 +75,17 @@ def survey(
         largest = table.max()
     unit, prunes = float(np.ldexp(1.0, np.frexp(largest)[1])), verdict in (None, SQUARES)
     points = replace(points, unit=unit, landmarks=table / unit if prunes else None)
-    if queries is not None:
-        queries = replace(queries, unit=unit, metric=points.metric)
-        if prunes:
-            columns = [call_metric(points.take(row[None]), queries) for row in landmarks]
-            queries = replace(queries, landmarks=np.column_stack(columns))
-    return points, queries, _first_copies(points, table), (verdict,) if verdict else ()
+    findings = (verdict,) if verdict else ()
+    return points, points.take(landmarks), _first_copies(points, table), findings
+
+
+def measured_from(landmarks: Points, queries: Points) -> Points:
+    """The queries in the unit and metric that `survey` settled on."""
+    queries = replace(queries, unit=landmarks.unit, metric=landmarks.metric)
+    if landmarks.landmarks is None:
+        return queries
+    columns = [call_metric(landmarks.take(one), queries) for one in spans(len(landmarks), 1)]
+    return replace(queries, landmarks=np.column_stack(columns))
 
 
 def _root_of(metric: Callable[[Array, Array], Any], row: Array, other: Array) -> Any:

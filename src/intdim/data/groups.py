@@ -26,45 +26,56 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """`data` and `queries` are the whole. Parts are cut one at a time, to bound the memory."""
+    """`data` is the whole. Parts are cut one at a time, to bound the memory.
+
+    `item_shape` is set for a 3-D array, and `column` where the labels came from one.
+    """
 
     data: Dataset
-    queries: Dataset | None
     rows: dict[Hashable, Array] = field(default_factory=dict)
     layers: int = 0
     is_matrix: bool = False
+    item_shape: tuple[int, int] | None = None
+    column: str | None = None
 
     def __len__(self) -> int:
         return len(self.rows) or self.layers
 
-    def __iter__(self) -> Iterator[Part]:
+    def alike(self, queries: Dataset) -> Dataset:
+        """The queries in the form that `split` gave the data."""
+        if self.item_shape is None:
+            return queries if self.column is None else _without(queries, self.column)
+        if queries.values.shape[1:] != self.item_shape:
+            raise InputError(
+                f"The queries have the shape {queries.values.shape}, "
+                f"but each item of the data has the shape {self.item_shape}."
+            )
+        return replace(queries, values=queries.values.reshape(-1, self.data.values.shape[1]))
+
+    def parts(self, queries: Dataset | None = None) -> Iterator[Part]:
         for label, rows in self.rows.items():
             if self.is_matrix:
-                queries = self.queries and _cut(self.queries, np.s_[:, rows])
-                yield Part(label, _cut(self.data, np.ix_(rows, rows)), queries, rows)
+                asked = queries and _cut(queries, np.s_[:, rows])
+                yield Part(label, _cut(self.data, np.ix_(rows, rows)), asked, rows)
             else:
-                yield Part(label, _cut(self.data, rows), self.queries, rows)
+                yield Part(label, _cut(self.data, rows), queries, rows)
         for layer in range(self.layers):
             width = self.data.values.shape[1] // self.layers
             columns = np.s_[:, layer * width : (layer + 1) * width]
-            yield Part(
-                layer, _cut(self.data, columns), self.queries and _cut(self.queries, columns)
-            )
+            yield Part(layer, _cut(self.data, columns), queries and _cut(queries, columns))
 
 
-def split(data: Dataset, queries: Dataset | None, groups: Any, is_matrix: bool) -> Grouping:
+def split(data: Dataset, groups: Any, is_matrix: bool = False) -> Grouping:
     """`groups` is None, a label for each row, or the name of a column that holds them."""
-    layers = 0
-    if data.values.ndim == 3 and data.values.size and not is_matrix:
-        layers = data.values.shape[1] if groups is None else 0
-        data, queries = _items_whole(data, queries, by_layer=groups is None)
+    shape = data.values.shape[1:] if data.values.ndim == 3 and data.values.size else None
+    if shape := None if is_matrix else shape:
+        data = _items_whole(data, by_layer=groups is None)
     if groups is None or data.values.ndim != 2:
-        return Grouping(data, queries, layers=layers)
-    if isinstance(groups, str):
-        name, groups = groups, _column(data, groups)
-        data, queries = _without(data, name), queries and _without(queries, name)
+        return Grouping(data, layers=shape[0] if shape else 0, item_shape=shape)
+    if (column := groups if isinstance(groups, str) else None) is not None:
+        groups, data = _column(data, column), _without(data, column)
     rows, findings = _rows_by_label(groups, data.values.shape[0])
-    return Grouping(_noting(data, *findings), queries, rows, is_matrix=is_matrix)
+    return Grouping(_noting(data, *findings), rows, 0, is_matrix, shape, column)
 
 
 def require_same_order(frame: Any, groups: Any) -> None:
@@ -78,17 +89,8 @@ def require_same_order(frame: Any, groups: Any) -> None:
         )
 
 
-def _items_whole(
-    data: Dataset, queries: Dataset | None, by_layer: bool
-) -> tuple[Dataset, Dataset | None]:
+def _items_whole(data: Dataset, by_layer: bool) -> Dataset:
     items, layers, width = data.values.shape
-    if queries is not None:
-        if queries.values.shape[1:] != (layers, width):
-            raise InputError(
-                f"The queries have the shape {queries.values.shape}, "
-                f"but each item of the data has the shape {(layers, width)}."
-            )
-        queries = replace(queries, values=queries.values.reshape(-1, layers * width))
     message = (
         f"Read the 3-D array as {counted(items, 'item')} of {counted(layers, 'layer')}, each "
         f"{width:,} wide. The overall figure takes each item whole."
@@ -99,7 +101,7 @@ def _items_whole(
             "and X.reshape(len(X), -1) skips the groups."
         )
     whole = replace(data, values=data.values.reshape(items, -1), columns=None)
-    return _noting(whole, Finding("layers" if by_layer else "items_whole", message)), queries
+    return _noting(whole, Finding("layers" if by_layer else "items_whole", message))
 
 
 def _column(data: Dataset, name: str) -> Any:

@@ -1,5 +1,6 @@
 """Put checked tables into the form that a metric's search reads, and find the copies under it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,12 +8,10 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.copies import first_occurrences
-from intdim.data.custom import survey
+from intdim.data.custom import measured_from
 from intdim.data.points import Points, frozen, is_sparse
-from intdim.data.precomputed import check_matrix
 from intdim.data.sparse import row_moments, row_ranges, with_entries
-from intdim.data.triangles import SQUARES
-from intdim.findings import Finding, InputError, require_choice
+from intdim.findings import InputError, require_choice
 from intdim.runtime import Runtime, spans
 from intdim.settings import Settings
 
@@ -23,13 +22,57 @@ METRICS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
-    """Every row of the data and of the queries as points; `first` is each data row's first copy."""
+class Placing:
+    """How rows become points in a metric. It is fitted to the data, and places queries alike.
 
-    points: Points
-    queries: Points | None
-    first: Array
-    findings: tuple[Finding, ...] = ()
+    `rescale` is what the data went through before that: standardizing, or the root of squares.
+    `landmarks` are those of a callable metric.
+    """
+
+    metric: Any
+    unit: float = 1.0
+    period: Array | None = None
+    rescale: Callable[[Any], Any] | None = None
+    landmarks: Points | None = None
+
+    @classmethod
+    def fitted(cls, settings: Settings, low: Array, high: Array, columns: int) -> "Placing":
+        """For data whose columns span `low` to `high`."""
+        metric = settle_metric(settings)
+        if metric == "periodic":
+            period = _periods(settings.period, low, high, columns)
+            unit = unit_for(np.zeros(1), np.where(np.isfinite(period), period, high - low))
+            return cls(metric, unit, period)
+        has_lengths = metric in ("euclidean", "manhattan", "chebyshev")
+        return cls(metric, unit_for(low, high) if has_lengths else 1.0)
+
+    def points(self, table: Any) -> Points:
+        metric = self.metric
+        if metric == "correlation" and not is_sparse(table):
+            return _scaled(_centred_directions(table), metric)
+        if metric in ("cosine", "correlation"):
+            return _directions(table, metric)
+        if self.period is not None:
+            points = _scaled(_wrapped(table, self.period), metric, self.unit)
+            return replace(points, period=self.period / self.unit)
+        if metric == "hamming":  # searches count columns; the user sees their share
+            return replace(_scaled(table, metric), unit=1 / table.shape[1])
+        return _scaled(_presence(table) if metric == "jaccard" else table, metric, self.unit)
+
+    def queries(self, table: Any) -> Points:
+        queries = self.points(table if self.rescale is None else self.rescale(table))
+        if not np.all(_sizes(queries.values) < 1e140 / queries.scale):
+            raise InputError(
+                "Some queries are too far from the data to measure; check their units."
+            )
+        return queries if self.landmarks is None else measured_from(self.landmarks, queries)
+
+
+def first_copies(points: Points, runtime: Runtime) -> Array:
+    """For each row, the first that is the same point. Multiples have one direction."""
+    by_direction = points.metric == "cosine" or points.shift is not None
+    divisor = _largest_entries(points.values) if by_direction else np.ones(len(points))
+    return first_occurrences(points.values, divisor, runtime)
 
 
 def settle_metric(settings: Settings) -> Any:
@@ -44,51 +87,11 @@ def settle_metric(settings: Settings) -> Any:
     return metric
 
 
-def place_matrix(matrix: Any, queries: Any, runtime: Runtime) -> Placed:
-    first, largest, verdict = check_matrix(matrix, queries, runtime)
-    tables = [table for table in (matrix, queries) if table is not None]
-    if verdict is SQUARES:
-        roots = (table.clip(0).astype(np.float64, copy=False) for table in tables)
-        tables, largest = [frozen(np.sqrt(table, out=table)) for table in roots], largest**0.5
-    unit = _unit(np.zeros(1), np.array([largest]))
-    points, *asked = (_scaled(table, "precomputed", unit) for table in tables)
-    return Placed(points, asked[0] if asked else None, first, (verdict,) if verdict else ())
-
-
-def place(tables: list[Any], low: Array, high: Array, metric: Any, settings: Settings) -> Placed:
-    """`tables` holds the data and then any queries; `low` and `high` bound the data's columns."""
-    divisor = np.ones(tables[0].shape[0])
-    if metric == "correlation" and not is_sparse(tables[0]):
-        sets = [_scaled(_centred_directions(table), metric) for table in tables]
-    elif metric in ("cosine", "correlation"):
-        sets, divisor = [_directions(t, metric) for t in tables], _largest_entries(tables[0])
-    elif metric == "periodic":
-        period = _periods(settings.period, low, high, tables[0].shape[1])
-        tables = [_wrapped(table, period) for table in tables]
-        unit = _unit(np.zeros(1), np.where(np.isfinite(period), period, high - low))
-        sets = [replace(_scaled(t, metric, unit), period=period / unit) for t in tables]
-    elif metric == "jaccard":
-        sets = [_scaled(_presence(table), metric) for table in tables]
-    elif metric == "hamming":  # searches count columns; the user sees their share
-        sets = [replace(_scaled(table, metric), unit=1 / table.shape[1]) for table in tables]
-    else:
-        sets = [_scaled(t, metric, 1.0 if callable(metric) else _unit(low, high)) for t in tables]
-
-    points, queries = sets[0], sets[1] if len(sets) > 1 else None
-    if queries is not None and not np.all(_sizes(queries.values) < 1e140 / queries.scale):
-        raise InputError("Some queries are too far from the data to measure; check their units.")
-    first = first_occurrences(points.values, divisor, settings.runtime)
-    if not callable(metric):
-        return Placed(points, queries, first)
-    points, queries, at_zero, findings = survey(points, queries, settings.runtime)
-    return Placed(points, queries, at_zero[first], findings)
-
-
 def _scaled(table: Any, metric: Any, unit: float = 1.0) -> Points:
     return Points(table, np.arange(table.shape[0]), np.full(table.shape[0], 1 / unit), unit, metric)
 
 
-def _unit(low: Array, high: Array) -> float:
+def unit_for(low: Array, high: Array) -> float:
     """A power of two near the data's extent, so that dividing by it is exact."""
     extent = np.frexp(np.max(high / 2 - low / 2))[1]
     size = np.frexp(np.max(np.maximum(-low, high)))[1]

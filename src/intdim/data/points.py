@@ -78,6 +78,11 @@ class Points:
     def take(self, which: Array | slice) -> "Points":
         return replace(self, rows=self.rows[which])
 
+    def row_numbers(self, numbers: Array) -> Array:
+        """The input's row for each of these points, which is also its time."""
+        rows = numbers if len(self) == self.values.shape[0] else self.rows[numbers]
+        return rows if self.clock is None else self.clock[rows]
+
     def coordinates(self) -> Array:
         """The positions as a new float64 array, in multiples of `unit`."""
         if not self.sparse:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.points import is_sparse
+from intdim.data.points import frozen, is_sparse
 from intdim.data.triangles import LANDMARKS, ROUNDING, SQUARES, judge_distances, judge_matrix
 from intdim.findings import Finding, InputError
 from intdim.kernels import kernel
@@ -14,15 +14,9 @@ from intdim.runtime import Runtime, spans
 _BAND, _TILE = 128, 64
 
 
-def check_matrix(
-    matrix: Any, queries: Any, runtime: Runtime
-) -> tuple[Array, float, Finding | None]:
+def check_matrix(matrix: Any, runtime: Runtime) -> tuple[Array, float, Finding | None]:
     """Each row's first copy, the largest distance and the verdict on them; or else a refusal."""
-    if is_sparse(matrix) or is_sparse(queries):
-        raise InputError(
-            "A precomputed matrix must be dense, since an absent entry is not a distance of zero. "
-            "For neighbour lists use Neighbors.from_distances."
-        )
+    _require_dense(matrix)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(
             f"A precomputed distance matrix must be square, not of shape {matrix.shape}. "
@@ -30,9 +24,7 @@ def check_matrix(
         )
     least, largest, asymmetry = _survey(matrix, runtime)
     if not np.isfinite(asymmetry) or min(least, matrix.diagonal().min()) < -ROUNDING * largest:
-        _require_distances(matrix, "distance matrix")
-    if queries is not None:
-        _require_distances(queries, "queries' distances")
+        require_distances(matrix, "distance matrix")
     row = int(np.argmax(matrix.diagonal()))
     # The square root of a float32 rounding error is what dot products leave on a diagonal.
     if matrix[row, row] > np.sqrt(ROUNDING) * largest:
@@ -79,7 +71,21 @@ def looks_like_distances(values: Any) -> tuple[Finding, ...]:
     return (Finding("distance_matrix", message, doubt=True),)
 
 
-def _require_distances(matrix: Array, role: str) -> None:
+def roots(squares: Array) -> Array:
+    table = squares.clip(0).astype(np.float64, copy=False)
+    return frozen(np.sqrt(table, out=table))
+
+
+def _require_dense(matrix: Any) -> None:
+    if is_sparse(matrix):
+        raise InputError(
+            "A precomputed matrix must be dense, since an absent entry is not a distance of zero. "
+            "For neighbour lists or a sparse neighbour graph, use Neighbors.from_distances."
+        )
+
+
+def require_distances(matrix: Array, role: str) -> None:
+    _require_dense(matrix)
     least, largest = float(matrix.min()), float(matrix.max())
     if not (np.isfinite(largest) and least >= -ROUNDING * largest):
         at = np.argmin(matrix) if np.isfinite(largest) else np.argmax(matrix)

@@ -16,20 +16,24 @@ _MOST_COLUMNS = 1 << 27
 _ENTRIES_PER_BATCH = 1 << 21
 
 
-def in_one_form(tables: list[Any]) -> list[Any]:
-    """The data and its queries, all dense if they are small, else all sparse without zeros."""
-    sparse = [table for table in tables if is_sparse(table)]
-    if all(table.shape[0] * table.shape[1] <= SMALL_CELLS for table in sparse):
-        return [frozen(table.toarray()) if is_sparse(table) else table for table in tables]
-    if tables[0].shape[1] > _MOST_COLUMNS:
+def is_large(table: Any) -> bool:
+    """Whether a table is sparse, and too large to be made dense for speed."""
+    return is_sparse(table) and table.shape[0] * table.shape[1] > SMALL_CELLS
+
+
+def in_form(table: Any, sparse: bool) -> Any:
+    """The table as a dense array, or as a sparse one without zeros."""
+    if not sparse:
+        return frozen(table.toarray() if is_sparse(table) else table)
+    if table.shape[1] > _MOST_COLUMNS:
         raise InputError(
-            f"The sparse data has {tables[0].shape[1]:,} columns, and the most is "
+            f"The sparse data has {table.shape[1]:,} columns, and the most is "
             f"{_MOST_COLUMNS:,}. Leave out the columns that no row uses."
         )
     from scipy.sparse import csr_array
 
-    tables = [csr_array(table) for table in tables]
-    return [t if t.data.all() else with_entries(t, t.data) for t in tables]
+    table = csr_array(table)
+    return table if table.data.all() else with_entries(table, table.data)
 
 
 def with_entries(table: Any, entries: Array) -> Any:
@@ -70,12 +74,14 @@ def row_moments(table: Any, factors: Array, centred: bool) -> tuple[Array, Array
     return means, norms
 
 
-def standardized_entries(tables: list[Any]) -> list[Any]:
-    """Columns scaled to the first table's unit variance; centring them would fill them in."""
-    columns = tables[0].T.tocsr()
+def column_spreads(table: Any) -> Array:
+    """Each column's standard deviation, or 1 where it is constant."""
+    columns = table.T.tocsr()
     low, high = row_ranges(columns)
     size = np.where(low < high, np.maximum(-low, high), 1.0)
     norms = row_moments(columns, 1 / size, centred=True)[1]
-    spread = np.where(low < high, size * norms / np.sqrt(columns.shape[1]), 1.0)
-    del columns
-    return [with_entries(table, table.data / spread[table.indices]) for table in tables]
+    return np.where(low < high, size * norms / np.sqrt(columns.shape[1]), 1.0)
+
+
+def divided_columns(spreads: Array, table: Any) -> Any:
+    return with_entries(table, table.data / spreads[table.indices])

@@ -48,14 +48,12 @@ def smoothed(local: Array, sample: Sample, k: int) -> Array:
     Both keep the border between two manifolds sharp. A point without a value stays without one.
     The neighbours are the nearest in the metric, not along the graph as in the paper.
     """
-    own_lists = sample.known is not None and sample.known.first_rows is not None
-    if sample.queries is not None or (sample.points is None and not own_lists):
+    if not sample.lists_itself:
         raise InputError(
             "smooth needs the values at each point's neighbours, so it takes no queries, and "
             "only neighbour lists of rows searched among themselves, with their indices."
         )
-    indices = sample.neighbors(k).indices
-    assert indices is not None
+    indices = sample.neighbors(k).numbers
     valid, padded, result = np.flatnonzero(~np.isnan(local)), np.append(local, np.nan), local.copy()
     whole = np.array_equal(local[valid], np.round(local[valid]))
     for span in spans(len(valid), _CELLS_PER_BLOCK // (k + 1)):

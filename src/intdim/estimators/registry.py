@@ -11,14 +11,15 @@ from typing import Any, Literal, TypeVar
 from intdim.arrays import Array
 from intdim.findings import Finding, InputError, suggestion
 
-FAMILIES = {
-    "default": "default",
-    "tail": "distance tail",
-    "neighbor": "neighbour",
-    "fractal": "fractal",
-    "graph": "graph",
-    "projective": "projective",
-    "topological": "topological",
+#: For each folder, the fields of `Method` that all its methods share.
+FAMILIES: dict[str, dict[str, Any]] = {
+    "default": {"family": "default", "covers": "true dimension"},
+    "tail": {"family": "distance tail", "any_length": True},
+    "neighbor": {"family": "neighbour"},
+    "fractal": {"family": "fractal"},
+    "graph": {"family": "graph"},
+    "projective": {"family": "projective"},
+    "topological": {"family": "topological"},
 }
 
 
@@ -28,7 +29,7 @@ class Fit:
 
     `local` has one value per centre, NaN where there is none. `bounds` and `local_bounds` map a
     confidence level to (low, high) and must be picklable. Without `bounds`, the interval comes
-    from rerunning the method on parts of the sample.
+    from rerunning the method on parts of the sample. `noise` and `with_noise` are as in `Estimate`.
     """
 
     dimension: float
@@ -37,6 +38,8 @@ class Fit:
     bounds: Callable[[float], tuple[float, float]] | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    noise: float | None = None
+    with_noise: float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ class Method:
     #: When to choose it. Methods without advice are listed as historical.
     advice: str = ""
     local: bool = False
+    #: What its interval is an interval for.
+    covers: str = "sampling error"
+    #: Whether lists of any length will do: all of a stored list, or all within a `radius`.
+    any_length: bool = False
     #: Whether its estimates are whole numbers, or the test of its options that says so.
     integer: bool | Callable[[Mapping[str, Any]], bool] = field(default=False, repr=False)
     #: Whether it reads low in high dimension, as uncalibrated neighbour methods do.
@@ -69,6 +76,10 @@ class Method:
     @property
     def summary(self) -> str:
         return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+    @property
+    def takes_queries(self) -> bool:
+        return self.local and "queries" not in self.sensitive_to
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -93,13 +104,15 @@ def register(**facts: Any) -> Callable[[Estimator], Estimator]:
 
     def add(function: Estimator) -> Estimator:
         family = FAMILIES[function.__module__.split(".")[-2]]
-        _METHODS[function.__name__] = Method(function.__name__, family, function, **facts)
+        _METHODS[function.__name__] = Method(function.__name__, function=function, **family | facts)
         return function
 
     return add
 
 
 def find_method(name: str) -> Method:
+    if isinstance(name, str) and name in _METHODS:
+        return _METHODS[name]
     folders = _folders()
     if not isinstance(name, str) or name.lower() not in folders:
         hint = suggestion(str(name).lower(), folders, "`intdim methods` lists them.")

@@ -1,30 +1,32 @@
 """Run one method on one sample: settle its options, search, estimate and check the answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.rows import RowMap
 from intdim.estimators import diagnostics, pooling
 from intdim.estimators.registry import Fit, Method
 from intdim.estimators.sampling import Resampled, spread_of_local
 from intdim.estimators.shared.guards import affordable
 from intdim.findings import Finding, InputError, counted, require_integer, suggestion
+from intdim.neighbors.near_copies import SCREEN_DEPTH
 from intdim.neighbors.sample import Sample
-from intdim.neighbors.screen import Screened, screen
+from intdim.neighbors.screen import screen
+from intdim.neighbors.stored import StoredSample
 from intdim.results import Estimate, LocalEstimate, mask_missing
 from intdim.runtime import single_threaded_blas
+from intdim.settings import SHARED
 
 
-@dataclass(frozen=True, eq=False)
-class _Run:
+class _Run(NamedTuple):
     fit: Fit
     options: dict[str, Any]
     sample: Sample
-    centre_of: Array
     findings: tuple[Finding, ...]
 
 
@@ -33,36 +35,32 @@ def run_global(method: Method, sample: Sample, given: Mapping[str, Any]) -> Esti
     if method.most_rows is not None and sample.queries is None:
         sample, findings = affordable(sample, method.most_rows)
     run = _run(method, sample, given)
-    dimension, findings = float(run.fit.dimension), findings + run.findings
-    findings += _reading_low(method, run)
     return Estimate(
-        dimension=dimension,
+        dimension=float(run.fit.dimension),
         bounds=run.fit.bounds or _sampling_bounds(method, run),
-        covers="true dimension" if method.family == "default" else "sampling error",
-        method=method.name,
-        options=run.options,
-        n_used=len(run.sample),
-        findings=findings,
-        details=run.fit.details,
-    )
-
-
-def run_local(
-    method: Method, sample: Sample, given: Mapping[str, Any], centre_of_row: Array
-) -> LocalEstimate:
-    if not method.local:
-        raise InputError(f"{method.name} gives one dimension for the whole set; use estimate.")
-    run = _run(method, sample, given)
-    assert run.fit.local is not None
-    rows = np.append(run.centre_of, np.int32(-1))[centre_of_row]
-    bounds = run.fit.local_bounds
-    return LocalEstimate(
-        dimension=mask_missing(_per_row(run.fit.local, rows)),
-        bounds=None if bounds is None else partial(_bounds_per_row, bounds, rows),
+        covers=method.covers,
         method=method.name,
         options=run.options,
         n_used=run.sample.size,
-        findings=run.findings + _reading_low(method, run),
+        findings=findings + run.findings,
+        details=run.fit.details,
+        noise=run.fit.noise,
+        with_noise=run.fit.with_noise,
+    )
+
+
+def run_local(method: Method, sample: Sample, given: Mapping[str, Any]) -> LocalEstimate:
+    if not method.local:
+        raise InputError(f"{method.name} gives one dimension for the whole set; use estimate.")
+    fit, options, sample, findings = _run(method, sample, given)
+    assert fit.local is not None
+    return LocalEstimate(
+        dimension=mask_missing(sample.rows.spread(fit.local)),
+        bounds=fit.local_bounds and partial(_bounds_per_row, fit.local_bounds, sample.rows),
+        method=method.name,
+        options=options,
+        n_used=sample.size,
+        findings=findings,
     )
 
 
@@ -70,8 +68,9 @@ def require_options(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
     """The method's defaults, once it is known to have every option given."""
     options = method.defaults | (pooling.DEFAULTS if method.local else {})
     for name in given.keys() - options.keys():
-        hint = suggestion(name, options, f"It has: {', '.join(options)}.")
+        hint = f"It has: {', '.join(options)}."
         hint = hint if options else "It takes none; name a method, such as mle, that does."
+        hint = suggestion(name, [*options, *SHARED, "queries"], hint)
         raise InputError(f"{method.name} has no option {name!r}. {hint}")
     return options
 
@@ -83,7 +82,7 @@ def settle_options(
     options = require_options(method, given)
     given = {name: value for name, value in given.items() if value is not None}
     options |= given
-    if options.get("radius") is not None and method.family == "distance tail":
+    if options.get("radius") is not None and method.any_length:
         if "k" in given:
             raise InputError("Give k or a radius, not both.")
         return options | {"k": None}, ()
@@ -92,7 +91,7 @@ def settle_options(
     if "k" in given or options.get("k") is None:
         return options, ()
 
-    if sample.points is None and method.family == "distance tail":
+    if sample.points is None and method.any_length:
         whole_matrix = sample.deepest == len(sample) - 1
         if not whole_matrix:
             return options | {"k": max(sample.deepest, method.least_k)}, ()
@@ -109,34 +108,31 @@ def settle_options(
 def _run(method: Method, sample: Sample, given: Mapping[str, Any]) -> _Run:
     _require_suitable(method, sample)
     options, findings = settle_options(method, sample, given)
-    screened = Screened(sample, np.arange(len(sample), dtype=np.int32))
+    centres = len(sample)
     if depth := method.depth_for(options):
-        screened = screen(sample, depth) if depth <= sample.deepest else screened
-        sample = screened.sample
+        sample, merged = screen(sample, depth) if depth <= sample.deepest else (sample, ())
         _require_suitable(method, sample)
         options, findings = settle_options(method, sample, given)
-        depth = method.depth_for(options)
-        findings += screened.findings + diagnostics.ties(_searched(sample, depth))
-        if sample.points is not None:
+        depth, centres = method.depth_for(options), len(sample)
+        lists = sample.neighbors(max(depth, min(SCREEN_DEPTH, sample.deepest)))
+        findings += merged + diagnostics.ties(lists.distances)
+        if not isinstance(sample, StoredSample):
             findings += diagnostics.not_local(depth, sample.size) + diagnostics.trajectory(sample)
-        if method.family != "distance tail":
-            screened = _complete_lists(screened, depth)
+        elif not method.any_length:
+            sample = sample.complete(depth)
 
-    fit = _fit(method, options, screened.sample)
-    missing = 0 if fit.local is None else int(np.isnan(fit.local).sum())
-    if missing := missing + len(sample) - len(screened.sample):
+    fit = _fit(method, options, sample)
+    missing = 0 if fit.local is None else int(np.count_nonzero(np.isnan(fit.local)))
+    if missing := missing + centres - len(sample):
         message = (
-            f"No estimate for {missing:,} of {counted(len(sample), 'point')}: "
+            f"No estimate for {missing:,} of {counted(centres, 'point')}: "
             "too few neighbours, or tied distances."
         )
-        findings += (Finding("no_estimate", message, doubt=missing > len(sample) / 10),)
-    return _Run(fit, options, screened.sample, screened.centre_of, findings + fit.findings)
-
-
-def _searched(sample: Sample, depth: int) -> Array:
-    sample.neighbors(depth)  # refuses a depth that the sample cannot give
-    assert sample.known is not None
-    return sample.known.distances
+        findings += (Finding("no_estimate", message, doubt=missing > centres / 10),)
+    findings += fit.findings
+    if method.reads_low and sample.is_counted:
+        findings += diagnostics.too_few_points(float(fit.dimension), sample.size)
+    return _Run(fit, options, sample, findings)
 
 
 def _fit(method: Method, options: Mapping[str, Any], sample: Sample) -> Fit:
@@ -171,7 +167,7 @@ def _sampling_bounds(method: Method, run: _Run) -> Any:
     if fit.local is not None and (sample.points is None or sample.queries is not None or by_radius):
         valid = np.flatnonzero(~np.isnan(fit.local))
         if len(valid) == 1 and fit.local_bounds is not None:
-            return partial(_bounds_per_row, fit.local_bounds, valid[0])
+            return partial(_bounds_of_one, fit.local_bounds, valid[0])
         return spread_of_local(float(fit.dimension), fit.local, sample, integer)
     rerun, depth = partial(_rerun, method, run.options), method.depth_for(run.options)
     return Resampled(
@@ -189,7 +185,7 @@ def _require_suitable(method: Method, sample: Sample) -> None:
             f"{method.name} works on coordinates, so it cannot honour this metric; "
             "choose a method that needs only distances, such as mle."
         )
-    if sample.queries is not None and (not method.local or "queries" in method.sensitive_to):
+    if sample.queries is not None and not method.takes_queries:
         raise InputError(f"{method.name} takes no queries; choose a local method, such as mle.")
     if sample.size < method.least_rows:
         raise InputError(
@@ -198,28 +194,11 @@ def _require_suitable(method: Method, sample: Sample) -> None:
         )
 
 
-def _reading_low(method: Method, run: _Run) -> tuple[Finding, ...]:
-    sample = run.sample
-    is_counted = sample.points is not None or (sample.known and sample.known.reference_size)
-    if not (method.reads_low and is_counted):
-        return ()
-    return diagnostics.too_few_points(float(run.fit.dimension), sample.size)
-
-
-def _complete_lists(screened: Screened, depth: int) -> Screened:
-    """Leave out stored lists that end early; only the tail methods can use them."""
-    sample = screened.sample
-    complete = np.isfinite(sample.neighbors(depth).distances[:, -1])
-    if complete.all() or sample.points is not None:
-        return screened
-    renumbered = np.where(complete, np.cumsum(complete) - 1, -1)
-    return Screened(sample.subset(np.flatnonzero(complete)), renumbered[screened.centre_of])
-
-
-def _per_row(values: Array, rows: Array) -> Array:
-    return np.append(values, np.nan)[rows]
-
-
-def _bounds_per_row(bounds: Any, rows: Array, level: float) -> tuple[Array, Array]:
+def _bounds_per_row(bounds: Any, rows: RowMap, level: float) -> tuple[Array, Array]:
     low, high = bounds(level)
-    return _per_row(low, rows), _per_row(high, rows)
+    return rows.spread(low), rows.spread(high)
+
+
+def _bounds_of_one(bounds: Any, centre: int, level: float) -> tuple[float, float]:
+    low, high = bounds(level)
+    return low[centre], high[centre]

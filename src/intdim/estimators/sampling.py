@@ -38,7 +38,7 @@ class Spread:
 def spread_of_local(dimension: float, local: Array, sample: Sample, integer: bool) -> Spread:
     """From the scatter of the local values, where the sample cannot be split and searched again."""
     logs = np.log(local[~np.isnan(local)])
-    variance = np.var(logs, ddof=min(1, len(logs) - 1)) * _overlap(sample) / len(logs)
+    variance = np.var(logs, ddof=min(1, len(logs) - 1)) * sample.overlap / len(logs)
     return Spread(dimension, float(np.sqrt(variance)), len(logs) - 1, integer)
 
 
@@ -65,11 +65,8 @@ class Resampled:
         self._parts = int(np.clip(len(sample) // size, 2, _MOST_PARTS))
         if costly or sample.points is None or sample.points.window:
             self._parts = _MOST_PARTS
-        self._inflation = 1.0 if sample.points is not None else _overlap(sample)
-        self._sample = sample.subset(sample.draw((self._parts + 1) * size))
-        self._sample.runtime = sample.runtime.local()
-        if self._sample.points is not None:
-            self._sample.points = self._sample.points.detached()
+        self._inflation = 1.0 if sample.points is not None else sample.overlap
+        self._sample = sample.subset(sample.draw((self._parts + 1) * size)).detached()
 
     def __call__(self, level: float) -> tuple[float, float]:
         return self._spread(level)
@@ -102,14 +99,3 @@ class Resampled:
             return float(np.log(self._rerun(part)))
         except InputError:
             return np.nan
-
-
-def _overlap(sample: Sample) -> float:
-    """By how much shared points inflate the variance of a mean over lists."""
-    if sample.points is not None:
-        return 2.0 if sample.queries is None else 1 + len(sample) / sample.size
-    assert sample.known is not None
-    # Two points that list each other put the same distance in the table twice.
-    nearest = np.sort(sample.known.distances[:, :20], axis=None)
-    nearest = nearest[np.isfinite(nearest)]
-    return 1 + min(1.0, 2 * float(np.mean(nearest[1:] == nearest[:-1]))) if len(nearest) > 1 else 1

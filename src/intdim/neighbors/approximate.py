@@ -11,7 +11,7 @@ from intdim.data.points import Points
 from intdim.findings import Finding, InputError, require_extra
 from intdim.neighbors.candidates import depth_with_window, nearest_among
 from intdim.neighbors.lists import Neighbors
-from intdim.neighbors.search import nearest, without_self
+from intdim.neighbors.search import Searcher, without_self
 from intdim.runtime import Runtime, spans
 
 _TUNING_QUERIES, _CHECKED_QUERIES = 500, 1000
@@ -22,7 +22,7 @@ _QUERIES_PER_TASK, _CANDIDATES_PER_BATCH = 1024, 1 << 22
 
 
 def nearest_approximately(
-    reference: Points,
+    searcher: Searcher,
     queries: Points,
     k: int,
     runtime: Runtime,
@@ -30,30 +30,30 @@ def nearest_approximately(
     *,
     members: bool,
 ) -> Neighbors:
-    """As `nearest`, but a few neighbours may be missed; a finding says how many, and the effect.
+    """A search that may miss a few neighbours; a finding says how many, and the effect.
 
     One random set of queries settles how many cells to visit. Another, which played no part in
     that, gives the figures reported.
     """
+    reference = searcher.points
     if reference.sparse or not reference.euclidean:
         raise InputError("approximate needs dense data in the Euclidean or cosine metric.")
     drawn = rng.permutation(len(queries))[: _TUNING_QUERIES + _CHECKED_QUERIES]
-    exact = nearest(reference, queries.take(drawn), k, runtime, members=members).distances
+    exact = searcher.nearest(queries.take(drawn), k, runtime, members=members).distances
     tuning = slice(-(-len(drawn) // 3))
     checked = slice(min(tuning.stop, len(drawn) - 1), None)
 
     index = _Index(reference, k, members, runtime, rng) if len(reference) >= _LEAST_ROWS else None
     if index is None or not index.tune(queries.take(drawn[tuning]), exact[tuning]):
-        found = nearest(reference, queries, k, runtime, members=members)
+        found = searcher.nearest(queries, k, runtime, members=members)
         message = "An index would gain nothing on this data, so the search was exact: recall 100%."
         return Neighbors(
             found.distances, found.indices, findings=(Finding("approximate", message),)
         )
     found = index.search(queries)
-    assert found.indices is not None
     if len(short := np.flatnonzero(np.isinf(found.distances[:, -1]))):
-        whole = nearest(reference, queries.take(short), k, runtime, members=members)
-        found.distances[short], found.indices[short] = whole.distances, whole.indices
+        whole = searcher.nearest(queries.take(short), k, runtime, members=members)
+        found.distances[short], found.numbers[short] = whole.distances, whole.numbers
     finding = _report(found.distances[drawn[checked]], exact[checked])
     return Neighbors(found.distances, found.indices, findings=(finding,))
 

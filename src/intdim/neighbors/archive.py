@@ -10,8 +10,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.files import replacing
 from intdim.findings import InputError
-
-FilePath = str | os.PathLike[str]
+from intdim.keywords import FilePath
 
 _HEADER, _VERSION = "intdim", 1
 

@@ -43,9 +43,13 @@ def metric_of(points: Points) -> Metric:
     return (Euclidean if points.euclidean else _BY_NAME[points.metric])(period)
 
 
+def is_discrete(points: Points) -> bool:
+    return points.metric in ("hamming", "jaccard")
+
+
 def encoded(first: Points, second: Points) -> tuple[Points, Points]:
     """Dense rows in a discrete metric as 32-bit codes, or bits; any others as they are."""
-    if first.metric not in ("hamming", "jaccard"):
+    if not is_discrete(first):
         return first, second
     sets = [first] if second is first else [first, second]
     table, metric = np.concatenate([p.values[p.rows] for p in sets]), first.metric

@@ -1,6 +1,5 @@
 """Graphs on a sample's points: nearest neighbours, geodesics and minimum spanning trees."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,22 +8,21 @@ from intdim.arrays import Array
 from intdim.data.points import frozen
 from intdim.findings import Finding
 from intdim.kernels import kernel
-from intdim.neighbors import search
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.sample import Sample
+from intdim.neighbors.search import Searcher
 
 
 def among_points(sample: Sample) -> Sample:
     """The sample with its own points as the centres, whatever its queries."""
-    return sample if sample.queries is None else replace(sample, queries=None, known=None)
+    return sample if sample.queries is None else sample.with_points(sample.reference)
 
 
 def neighbor_graph(sample: Sample, k: int) -> Any:
     """A symmetric SciPy CSR array of lengths: two points are joined if either lists the other."""
     lists = among_points(sample).neighbors(k)
-    assert lists.indices is not None
-    rows, ranks = np.nonzero(lists.indices >= 0)
-    return _symmetric(rows, lists.indices[rows, ranks], lists.distances[rows, ranks], len(lists))
+    rows, ranks = np.nonzero(lists.numbers >= 0)
+    return _symmetric(rows, lists.numbers[rows, ranks], lists.distances[rows, ranks], len(lists))
 
 
 def connected_graph(sample: Sample, k: int) -> tuple[Any, tuple[Finding, ...]]:
@@ -62,13 +60,12 @@ def spanning_tree(
     `lists` are the neighbours of all the points, to any depth. Boruvka's algorithm reads each
     piece's shortest way out from them, and searches only for points whose lists end too soon.
     """
-    assert lists.indices is not None
     size = len(lists)
     piece = np.arange(size) if kept is None else np.where(kept, np.arange(size), -1)
     edges = np.count_nonzero(piece >= 0) - 1
     tree = np.empty(edges, np.int64), np.empty(edges, np.int64), np.empty(edges)
     table = frozen(np.ascontiguousarray(lists.distances))
-    numbers = frozen(np.ascontiguousarray(lists.indices, dtype=np.int32))
+    numbers = frozen(np.ascontiguousarray(lists.numbers, dtype=np.int32))
     # Each point's nearest in another piece; or -1, and a length that it is known to exceed.
     partner, gap = np.full(size, -1), np.zeros(size)
     read, way_out, made = np.zeros(size, np.int64), np.empty(size), 0
@@ -106,18 +103,12 @@ def _search_outside(
             here = (code >> bit & 1) == side
             asked, others = doubtful[here[doubtful]], np.flatnonzero(~here & (piece >= 0))
             if len(asked) and len(others):
-                found = search.nearest(
-                    points.take(others),
-                    points.take(asked),
-                    1,
-                    runtime,
-                    members=True,
-                    limit=gap[asked],
+                found = Searcher.of(points.take(others)).nearest(
+                    points.take(asked), 1, runtime, members=True, limit=gap[asked]
                 )
-                assert found.indices is not None
                 nearer = found.distances[:, 0] < gap[asked]
                 gap[asked[nearer]] = found.distances[nearer, 0]
-                partner[asked[nearer]] = others[found.indices[nearer, 0]]
+                partner[asked[nearer]] = others[found.numbers[nearer, 0]]
 
 
 @kernel

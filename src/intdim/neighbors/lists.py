@@ -127,6 +127,13 @@ class Neighbors:
     def k(self) -> int:
         return int(self.distances.shape[1])
 
+    @property
+    def numbers(self) -> Array:
+        """The indices, for work that cannot do without them."""
+        if self.indices is None:
+            raise InputError("This needs to know which rows the lists name; give their indices.")
+        return self.indices
+
     def cut(self, k: int, rows: Array | slice = slice(None)) -> "Neighbors":
         """The nearest `k` of some rows' lists."""
         indices = None if self.indices is None else self.indices[rows, :k]

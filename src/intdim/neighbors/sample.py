@@ -1,75 +1,124 @@
 """What an estimator is given: distinct points, and every way to ask about their distances."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points
+from intdim.data.rows import RowMap
 from intdim.findings import InputError, counted
-from intdim.neighbors import search
+from intdim.memo import Memo
 from intdim.neighbors.approximate import nearest_approximately
 from intdim.neighbors.blocks import distance_block
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.offsets import neighbor_offsets, offset_columns
+from intdim.neighbors.search import Searcher
 from intdim.runtime import Runtime, spans
 
 _OFFSETS_PER_TASK = 1 << 17
 
 
-@dataclass(eq=False)
-class Sample:
-    """Either points, with optional queries, or stored neighbour lists alone.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sample(ABC):
+    """The one face of points in memory, points on disk and stored neighbour lists.
 
-    The *centres* are the queries if there are any, else the points. All lengths are multiples of
-    `unit`, which keeps their powers in range; divide a length given by the user by it. `counts`
-    holds how many rows each point stands for. `known` is the deepest search made so far.
-
-    `own_queries` says that the queries were drawn from the points, so the time window holds for
-    them. `approximate` lets a search for all the centres miss a few neighbours.
+    The *centres* are the queries if there are any, else the points; `rows` leads to them from the
+    rows of the input. All lengths are multiples of `unit`, which keeps their powers in range;
+    divide a length given by the user by it. `counts` holds how many rows each point stands for.
     """
 
-    points: Points | None
-    queries: Points | None = None
-    known: Neighbors | None = None
     unit: float = 1.0
+    queries: Points | None = None
+    rows: RowMap = field(default_factory=RowMap)
     counts: Array | None = None
     seed: int = 0
     runtime: Runtime = field(default_factory=Runtime)
-    own_queries: bool = False
-    approximate: bool = False
 
-    @classmethod
-    def of(cls, coordinates: Array, runtime: Runtime | None = None) -> "Sample":
+    @staticmethod
+    def of(coordinates: Array, runtime: Runtime | None = None) -> "PointSample":
         """Simulated points, known to be finite, distinct and of ordinary size."""
-        return cls(Points.of(coordinates), runtime=runtime or Runtime())
+        return PointSample.among(Points.of(coordinates), runtime or Runtime())
 
+    @abstractmethod
     def __len__(self) -> int:
         """The number of centres."""
-        return len(self._stored if self.points is None else self.centres)
 
     @property
+    @abstractmethod
+    def points(self) -> Points | None:
+        """The points among which neighbours are sought; stored lists have none."""
+
+    @property
+    @abstractmethod
     def size(self) -> int:
-        """The number of points among which neighbours are sought."""
-        if self.points is not None:
-            return len(self.points)
-        return self._stored.reference_size or max(len(self._stored), self._stored.k + 1)
+        """The number of those points, or the least that it can be unless `is_counted`."""
 
     @property
+    @abstractmethod
     def columns(self) -> int | None:
         """The number of coordinates, which bounds the dimension; None where it is not known."""
-        if self.points is None:
-            return self._stored.columns
-        metric = self.points.metric
-        return None if metric == "precomputed" or callable(metric) else self.points.columns
 
     @property
+    @abstractmethod
     def deepest(self) -> int:
         """The largest k that `neighbors` can give."""
-        if self.points is None:
-            return self._stored.k
-        return len(self.points) - 1 - (2 * self.points.window if self._members else 0)
+
+    @property
+    @abstractmethod
+    def known(self) -> Neighbors | None:
+        """The deepest lists of all the centres that take no search."""
+
+    @property
+    def is_counted(self) -> bool:
+        return True
+
+    @property
+    def lists_itself(self) -> bool:
+        """Whether the numbers in the lists are those of the centres."""
+        return self.queries is None
+
+    @property
+    def overlap(self) -> float:
+        """By how much shared points inflate the variance of a mean over lists."""
+        return 2.0 if self.queries is None else 1 + len(self) / self.size
+
+    @abstractmethod
+    def neighbors(self, k: int, centres: Array | None = None) -> Neighbors:
+        """The k nearest of every centre, or of those numbered. Never write to the lists."""
+
+    @abstractmethod
+    def within(self, radius: float) -> Iterator[tuple[Array, Neighbors]]:
+        """Batches of (centre numbers, lists that hold every neighbour nearer than `radius`).
+
+        Lists may go on past the radius. Stored lists are given as they are.
+        """
+
+    @abstractmethod
+    def with_lists(self, lists: Neighbors) -> Self:
+        """The same centres, answering from these lists as far as they go."""
+
+    @abstractmethod
+    def subset(self, rows: Array) -> Self:
+        """Some of the points as a sample of their own; for stored lists, some of the lists."""
+
+    def thinned(self, size: int) -> Self:
+        """A random part of the points. Stored lists cannot be thinned."""
+        return self
+
+    def without_window(self) -> Self:
+        return self
+
+    def detached(self) -> Self:
+        """For quiet work later on, safe from changes to the caller's array."""
+        return replace(self, runtime=self.runtime.local())
+
+    def with_points(self, points: Points) -> "PointSample":
+        """The same points in another form, such as a projection of them, as their own centres."""
+        return replace(PointSample.among(points, self.runtime), counts=self.counts, seed=self.seed)
 
     @property
     def reference(self) -> Points:
@@ -81,15 +130,6 @@ class Sample:
     def centres(self) -> Points:
         return self.reference if self.queries is None else self.queries
 
-    @property
-    def _members(self) -> bool:
-        return self.queries is None or self.own_queries
-
-    @property
-    def _stored(self) -> Neighbors:
-        assert self.known is not None
-        return self.known
-
     def rng(self) -> np.random.Generator:
         """A fresh generator, so that a method's answer does not depend on what ran before it."""
         return np.random.default_rng(self.seed)
@@ -99,40 +139,6 @@ class Sample:
         if len(self) <= most:
             return np.arange(len(self))
         return np.sort(self.rng().choice(len(self), most, replace=False))
-
-    def neighbors(self, k: int, centres: Array | None = None) -> Neighbors:
-        """The k nearest of every centre, or of those numbered. Never write to the lists."""
-        if k > self.deepest:
-            raise InputError(self._too_deep(k))
-        if self.known is not None and self.known.k >= k:
-            return self.known.cut(k, slice(None) if centres is None else centres)
-        asked = self.centres if centres is None else self.centres.take(centres)
-        if self.approximate and centres is None:
-            found = nearest_approximately(
-                self.reference, asked, k, self.runtime, self.rng(), members=self._members
-            )
-        else:
-            found = search.nearest(self.reference, asked, k, self.runtime, members=self._members)
-        if centres is None:
-            self.known = found
-        return found
-
-    def within(self, radius: float) -> Iterator[tuple[Array, Neighbors]]:
-        """Batches of (centre numbers, lists that hold every neighbour nearer than `radius`).
-
-        Lists may go on past the radius. Stored lists are given as they are.
-        """
-        pending = np.arange(len(self))
-        if self.known is not None:
-            done = (self.known.distances[:, -1] >= radius) | (self.points is None)
-            yield pending[done], self.known.cut(self.known.k, slice(None) if done.all() else done)
-            pending = pending[~done]
-        if len(pending):
-            asked = self.centres if len(pending) == len(self) else self.centres.take(pending)
-            for batch in search.within(
-                self.reference, asked, radius, self.runtime, members=self._members
-            ):
-                yield pending[batch[0]], batch[1]
 
     def distances(self, rows: Array | None = None, columns: Array | None = None) -> Array:
         """The matrix of distances between points. The caller bounds its size."""
@@ -147,16 +153,15 @@ class Sample:
         positions -= positions.mean(axis=0)
         return positions
 
-    def listed(self, indices: Array | None) -> tuple[Points, Array]:
+    def listed(self, indices: Array) -> tuple[Points, Array]:
         """The points that some lists name, in memory, and each entry's place among them."""
-        assert indices is not None
         rows, places = np.unique(np.where(indices < 0, indices.max(), indices), return_inverse=True)
         return self.reference.take(rows), places.reshape(indices.shape)
 
     def map_offsets(
         self,
         reduce: Callable[[Array], Array],
-        indices: Array | None,
+        indices: Array,
         centres: Array | None = None,
     ) -> Array:
         """Join `reduce(offsets)` over blocks of centres, on threads.
@@ -165,7 +170,6 @@ class Sample:
         and `reduce` may overwrite it. Sparse data keeps only the columns that a neighbourhood
         uses, so lengths and angles hold, but a column means nothing outside its neighbourhood.
         """
-        assert indices is not None
         origins = self.centres if centres is None else self.centres.take(centres)
 
         def work(span: slice) -> Array:
@@ -180,38 +184,110 @@ class Sample:
     def map_grams(
         self,
         reduce: Callable[[Array], Array],
-        indices: Array | None,
+        indices: Array,
         centres: Array | None = None,
     ) -> Array:
         """As `map_offsets`, with each neighbourhood's matrix of dot products between offsets."""
         return self.map_offsets(lambda block: reduce(block @ block.mT), indices, centres)
 
-    def subset(self, rows: Array) -> "Sample":
-        """Some of the points as a sample of their own; for stored lists, some of the lists."""
-        counts = None if self.counts is None else self.counts[rows]
-        if self.points is not None:
-            points = self.points.take(rows)
-            return replace(self, points=points, known=None, counts=counts, approximate=False)
-        distances = self._stored.distances[rows]
-        known = Neighbors(distances, reference_size=self.size, columns=self.columns)
-        return replace(self, known=known, counts=counts)
 
-    def thinned(self, size: int) -> "Sample":
-        """A random part. Once it is sparse in time, a time window would only cost it neighbours."""
-        if self.points is None or self.size <= size:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PointSample(Sample):
+    """Points that can be searched. It remembers the deepest search for all its centres.
+
+    `members` says that the centres are among the points, so the time window holds for them.
+    `approximate` lets a search for all the centres miss a few neighbours.
+    """
+
+    searcher: Searcher
+    members: bool = True
+    approximate: bool = False
+    memo: Memo = field(default_factory=Memo)
+
+    @classmethod
+    def among(cls, points: Points, runtime: Runtime) -> Self:
+        return cls(searcher=Searcher.of(points), unit=points.unit, runtime=runtime)
+
+    def at(self, queries: Points, rows: RowMap | None = None, members: bool = False) -> Self:
+        return replace(self, queries=queries, rows=rows or RowMap(), members=members, memo=Memo())
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    @property
+    def points(self) -> Points:
+        return self.searcher.points
+
+    @property
+    def size(self) -> int:
+        return len(self.points)
+
+    @property
+    def columns(self) -> int | None:
+        metric = self.points.metric
+        return None if metric == "precomputed" or callable(metric) else self.points.columns
+
+    @property
+    def deepest(self) -> int:
+        return self.size - 1 - (2 * self.points.window if self.members else 0)
+
+    @property
+    def known(self) -> Neighbors | None:
+        return self.memo.peek("lists")
+
+    def neighbors(self, k: int, centres: Array | None = None) -> Neighbors:
+        if centres is None:
+            return self.memo.get("lists", lambda: self.search(k), lambda made: made.k >= k).cut(k)
+        known = self.known
+        return self.search(k, centres) if known is None or known.k < k else known.cut(k, centres)
+
+    def search(self, k: int, centres: Array | None = None) -> Neighbors:
+        """As `neighbors`, in new arrays that belong to the caller."""
+        if k > self.deepest:
+            least = k + self.size - self.deepest
+            window = " with this time_window" if least > k + 1 else ""
+            raise InputError(
+                f"Finding {k:,} neighbours takes at least {least:,} distinct rows{window}, "
+                f"but the data has {counted(self.size, 'distinct row')}."
+            )
+        asked = self.centres if centres is None else self.centres.take(centres)
+        if self.approximate and centres is None:
+            return nearest_approximately(
+                self.searcher, asked, k, self.runtime, self.rng(), members=self.members
+            )
+        return self.searcher.nearest(asked, k, self.runtime, members=self.members)
+
+    def within(self, radius: float) -> Iterator[tuple[Array, Neighbors]]:
+        pending = np.arange(len(self))
+        if (known := self.known) is not None:
+            done = known.distances[:, -1] >= radius
+            yield pending[done], known.cut(known.k, slice(None) if done.all() else done)
+            pending = pending[~done]
+        asked = self.centres if len(pending) == len(self) else self.centres.take(pending)
+        for some, lists in self.searcher.within(asked, radius, self.runtime, members=self.members):
+            yield pending[some], lists
+
+    def with_lists(self, lists: Neighbors) -> Self:
+        (memo := Memo()).get("lists", lambda: lists)
+        return replace(self, memo=memo)
+
+    def subset(self, rows: Array) -> Self:
+        counts = None if self.counts is None else self.counts[rows]
+        part = self._searching(Searcher.of(self.points.take(rows)))
+        return replace(part, rows=RowMap(), counts=counts, approximate=False)
+
+    def thinned(self, size: int) -> Self:
+        """Once it is sparse in time, a time window would only cost it neighbours."""
+        if self.size <= size:
             return self
         part = self.subset(self.draw(size))
-        return part.without_window() if 4 * part.reference.window > size else part
+        return part.without_window() if 4 * part.points.window > size else part
 
-    def without_window(self) -> "Sample":
-        return replace(self, points=replace(self.reference, window=0), known=None)
+    def without_window(self) -> Self:
+        return self._searching(self.searcher.without_window()) if self.points.window else self
 
-    def _too_deep(self, k: int) -> str:
-        if self.points is None:
-            return f"This needs {k} neighbours of each point, but the lists hold {self.deepest}."
-        least = k + self.size - self.deepest
-        window = " with this time_window" if least > k + 1 else ""
-        return (
-            f"Finding {k:,} neighbours takes at least {least:,} distinct rows{window}, "
-            f"but the data has {counted(self.size, 'distinct row')}."
-        )
+    def detached(self) -> Self:
+        return super().detached()._searching(Searcher.of(self.points.detached()))
+
+    def _searching(self, searcher: Searcher) -> Self:
+        return replace(self, searcher=searcher, memo=Memo())

@@ -12,7 +12,7 @@ from intdim.arrays import Array
 from intdim.findings import InputError
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.near_copies import SCREEN_DEPTH, near_copy_counts, near_copy_leaders
-from intdim.neighbors.sample import Sample
+from intdim.neighbors.sample import PointSample, Sample
 from intdim.runtime import spans
 
 _GLANCE_LISTS, _GLANCE_DEPTH, _SUSPECT_SHARE = 16, 8, 0.02
@@ -26,10 +26,10 @@ def has_twins(sample: Sample, lists: Neighbors) -> bool:
     if few.k < SCREEN_DEPTH or not len(few):
         return False
     inner = few.cut(_GLANCE_DEPTH)
-    listed, places = _listed(sample, inner.indices)
+    listed, places = _listed(sample, inner.numbers)
     first, second = (places[:, side] for side in np.triu_indices(inner.k, 1))
     is_close = listed.distances()[first, second] < _SUSPECT_SHARE * inner.distances[:, -1:]
-    return bool(is_close.any() and _are_twins(sample, few.indices).any())
+    return bool(is_close.any() and _are_twins(sample, few.numbers).any())
 
 
 def without_twins(sample: Sample, k: int) -> Neighbors:
@@ -38,22 +38,20 @@ def without_twins(sample: Sample, k: int) -> Neighbors:
     while depth < sample.deepest:
         depth = min(2 * depth + 2, sample.deepest)
         lists = sample.neighbors(depth)
-        assert lists.indices is not None
         batches = spans(len(lists), len(lists) if sample.size <= most_rows else most_rows // depth)
-        keep = ~np.concatenate([_are_twins(sample, lists.indices[span]) for span in batches])
+        keep = ~np.concatenate([_are_twins(sample, lists.numbers[span]) for span in batches])
         if (least := int(keep.sum(axis=1).min())) > k:
             return lists.keeping(keep).cut(least)
     raise InputError(f"Once near-copies are merged, too few points are left for {k} neighbours.")
 
 
-def _listed(sample: Sample, indices: Array | None) -> tuple[Sample, Array]:
+def _listed(sample: Sample, indices: Array) -> tuple[Sample, Array]:
     points, places = sample.listed(indices)
-    return Sample(replace(points, window=0), runtime=sample.runtime.local()), places
+    return PointSample.among(replace(points, window=0), sample.runtime.local()), places
 
 
-def _are_twins(sample: Sample, indices: Array | None) -> Array:
+def _are_twins(sample: Sample, indices: Array) -> Array:
     listed, places = _listed(sample, indices)
     lists = listed.neighbors(min(SCREEN_DEPTH, listed.deepest))
-    assert lists.indices is not None
-    leaders = near_copy_leaders(near_copy_counts(lists.distances, listed.size), lists.indices)
+    leaders = near_copy_leaders(near_copy_counts(lists.distances, listed.size), lists.numbers)
     return leaders[places] != places

@@ -6,19 +6,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from intdim.api import estimate
 from intdim.arrays import Array
-from intdim.data.dataset import Dataset
-from intdim.data.groups import Grouping, split
+from intdim.calls.estimate import estimate
+from intdim.data.groups import Grouping
+from intdim.data.rows import RowMap
 from intdim.estimators.default import measure_profile
 from intdim.estimators.registry import find_method
 from intdim.estimators.run import run_global, run_local, settle_options
 from intdim.findings import InputError, require_integer
+from intdim.index import Index
 from intdim.neighbors.sample import Sample
-from intdim.preparation import Prepared, load, prepare
+from intdim.neighbors.stored import StoredSample
 from intdim.report.projection import Projection, project
 from intdim.results import Estimate, LocalEstimate, Profile
-from intdim.settings import Settings
+from intdim.settings import SHARED, Settings
 
 #: Past the first number of points, the parts that search for every point take the second.
 MOST_WHOLE, SAMPLED = 20_000, 5_000
@@ -78,27 +79,21 @@ def gather(X: Any, method: str, local_k: int | None, options: dict[str, Any]) ->
     if local_k is not None:
         require_integer("local_k", local_k, find_method("mle").least_k)
     find_method(method)  # a misspelt name should not wait for a large file
-    settings = Settings.split(options)[0]
-    data = load(X, settings)
-    answer = estimate(data, method, **options | dict.fromkeys(("key", "columns", "exclude")))
-
-    grouping = None
-    if isinstance(data, Dataset):
-        grouping = split(data, None, settings.groups, settings.metric == "precomputed")
-    whole = prepare(data if grouping is None else grouping.data, None, settings)
-    sample = whole.sample
+    index = Index.of(X, options)
+    answer = estimate(index, method, **{k: v for k, v in options.items() if k not in SHARED})
+    sample, grouping = index.view(whole=True).sample, index.grouping
     # The local values come first: theirs is the deep search that the other parts reuse.
-    local = _or_reason(_local, whole, local_k, grouping)
+    local = _or_reason(_local, sample, local_k, grouping)
     compared = _comparable(sample)
     others = (name for name in COMPARED if name != answer.method)
     comparison = {name: _or_reason(run_global, find_method(name), compared, {}) for name in others}
     return Contents(
         answer=answer,
-        rows=data.values.shape[0] if isinstance(data, Dataset) else len(data),
+        rows=len(index),
         columns=sample.columns,
         metric=None if sample.points is None else sample.points.metric,
         id_column=None if grouping is None else grouping.data.id_column,
-        settings=settings,
+        settings=index.settings,
         profile=_or_reason(measure_profile, sample),
         local=local,
         comparison={answer.method: answer, **comparison},
@@ -121,15 +116,15 @@ def _comparable(sample: Sample) -> Sample:
     return sample.thinned(min(affordable, SAMPLED))
 
 
-def _local(whole: Prepared, k: int | None, grouping: Grouping | None) -> Local:
-    sample = searched = whole.sample
+def _local(sample: Sample, k: int | None, grouping: Grouping | None) -> Local:
+    searched = replace(sample, rows=RowMap())
     k = k or settle_options(find_method("mle"), sample, {})[0]["k"]
     points = np.arange(len(sample))
     if sample.points is not None and sample.size > MOST_WHOLE:
         points = sample.draw(SAMPLED)
         lists = replace(sample.neighbors(k, points), reference_size=sample.size)
-        searched = Sample(None, known=lists, unit=sample.unit, runtime=sample.runtime)
-    result = run_local(find_method("mle"), searched, {"k": k}, np.arange(len(points)))
+        searched = StoredSample(lists=lists, unit=sample.unit, runtime=sample.runtime)
+    result = run_local(find_method("mle"), searched, {"k": k})
 
     values, interval = np.ma.filled(result.dimension, np.nan), result.confidence_interval()
     valid = np.flatnonzero(~np.isnan(values))
@@ -137,7 +132,7 @@ def _local(whole: Prepared, k: int | None, grouping: Grouping | None) -> Local:
 
     def row(place: int) -> Row:
         if sample.points is None:
-            number = int(np.argmax(whole.centre_of_row == points[place]))
+            number = int(np.argmax(sample.rows.spread(points, -1) == place))
         else:  # a point's time is its row in the input, also where only some rows were taken
             number = int(sample.points.times[points[place]])
         measures = (float(column[place]) for column in (values, interval.low, interval.high))
@@ -148,7 +143,7 @@ def _local(whole: Prepared, k: int | None, grouping: Grouping | None) -> Local:
     mapped = sample.rng().permutation(valid)[:MOST_MAPPED]
     return Local(
         result=result,
-        sampled=searched is not sample,
+        sampled=len(points) < len(sample),
         highest=[row(place) for place in ranked[::-1][:count]],
         lowest=[row(place) for place in ranked[:count]],
         mapped=values[mapped],

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from intdim import __version__
-from intdim.api import DEFAULT_METHOD
+from intdim.calls.estimate import DEFAULT_METHOD
 from intdim.estimators.registry import find_method
 from intdim.files import check_output, replacing
 from intdim.findings import require_choice

@@ -47,7 +47,7 @@ def projected(sample: Sample, floor: Floor) -> Sample:
     scores = Points.of(principal_scores(part, axes))
     points = replace(scores, window=part.reference.window, clock=part.reference.times)
     distinct = np.sort(np.unique(scores.values[:, 0], return_index=True)[1])
-    return replace(part, points=points).subset(distinct)
+    return part.with_points(points).subset(distinct)
 
 
 def _examined(sample: Sample) -> Sample:

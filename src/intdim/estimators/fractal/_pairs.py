@@ -113,6 +113,5 @@ def _lists(sample: Sample) -> Neighbors:
 
 
 def _entries(lists: Neighbors, centres: Array, radius: float) -> tuple[Array, Array, Array]:
-    assert lists.indices is not None
     near = lists.distances < radius
-    return np.repeat(centres, near.sum(axis=1)), lists.indices[near], lists.distances[near]
+    return np.repeat(centres, near.sum(axis=1)), lists.numbers[near], lists.distances[near]

@@ -30,7 +30,7 @@ def mst(sample: Sample) -> float:
 
 
 def shared(sample: Sample) -> float:
-    listed = np.bincount(np.ravel(np.asarray(sample.neighbors(1).indices)))
+    listed = np.bincount(np.ravel(np.asarray(sample.neighbors(1).numbers)))
     return float(np.sum(listed * (listed - 1)) / 2 / len(sample))
 
 

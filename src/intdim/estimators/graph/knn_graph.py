@@ -62,7 +62,7 @@ def knn_graph(
 
     def length(kept: Array) -> float:
         rows = np.flatnonzero(kept & usual)
-        present, lengths = kept[np.asarray(lists.indices)[rows]], edges[rows]
+        present, lengths = kept[lists.numbers[rows]], edges[rows]
         present &= np.cumsum(present, axis=1, dtype=np.int32) <= k
         total = np.sum(lengths, where=present) + (k - present.sum(axis=1)) @ lengths[:, -1]
         return float(total * kept.sum() / len(rows))
@@ -77,8 +77,7 @@ def knn_graph(
     else:
         lengths = sampled_lengths(sample, length, counts, draws, repeats)
     # Lists that do not say how many points were searched leave the density unknown.
-    sized = sample.points is not None or (sample.known and sample.known.reference_size)
-    constant = partial(_log_constant, k, power) if sized else None
+    constant = partial(_log_constant, k, power) if sample.is_counted else None
     return Growth(counts, lengths, power).fit(sample.unit, constant)
 
 

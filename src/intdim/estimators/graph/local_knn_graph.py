@@ -65,7 +65,7 @@ def local_knn_graph(
             previous = shortfall
         return chosen
 
-    local = sample.map_offsets(estimate, sample.neighbors(k).indices)
+    local = sample.map_offsets(estimate, sample.neighbors(k).numbers)
     found = local[~np.isnan(local)]
     return Fit(found.mean() if len(found) else np.nan, local)
 

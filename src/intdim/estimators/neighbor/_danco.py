@@ -28,7 +28,6 @@ _LADDER_STEP, _MOST_LADDERS = 0.08, 20
 def describe(sample: Sample, k: int) -> Array:
     """The MiND dimension, and the mean direction and concentration of the angles."""
     lists = sample.neighbors(k)
-    assert lists.indices is not None
     first, second = np.triu_indices(k - 1, 1)
 
     def mean_angle(grams: Array) -> Array:
@@ -36,7 +35,7 @@ def describe(sample: Sample, k: int) -> Array:
         cosines = np.clip(grams[:, first, second] / (lengths[:, first] * lengths[:, second]), -1, 1)
         return cosines.mean(axis=1) + 1j * np.sqrt(1 - cosines**2).mean(axis=1)
 
-    means = sample.map_grams(mean_angle, lists.indices[:, :-1])
+    means = sample.map_grams(mean_angle, lists.numbers[:, :-1])
     taus = concentration(np.abs(means), len(first))
     # A far outlier sees all its neighbours in one direction, so its concentration has no bound.
     tau = np.minimum(taus, _MOST_CONCENTRATED * np.median(taus)).mean()

@@ -26,7 +26,7 @@ def abid(sample: Sample, *, k: int = 100, raw: bool = False) -> Fit:
     The estimate then stalls, often below 10, and a finding says so.
     """
     own = k * require_flag("raw", raw)
-    sums, squares = sample.map_offsets(_cosine_sums, sample.neighbors(k).indices).T
+    sums, squares = sample.map_offsets(_cosine_sums, sample.neighbors(k).numbers).T
     local = (k * k - own) / untied(squares - own)
     findings: tuple[Finding, ...] = ()
     if np.median((sums - k) ** 2 / (k * (k - 1) * squares)) > _ONE_SIDED:

@@ -32,10 +32,9 @@ def abide(sample: Sample, *, k: int = 100, alpha: float = 1e-6) -> Fit:
     steps alternate, starting from `twonn`, with tau = 0.2032^(1/d).
     """
     lists = sample.neighbors(k)
-    assert lists.indices is not None
     distances, alpha = lists.distances, require_between("alpha", alpha, 0, 1)
     blocks = spans(len(lists), _CELLS_PER_BLOCK // k)
-    limits = sample.runtime.map(partial(_passing_limits, distances, lists.indices, alpha), blocks)
+    limits = sample.runtime.map(partial(_passing_limits, distances, lists.numbers, alpha), blocks)
     dimension = pareto_exponent(distances)
     for _ in range(_MOST_ROUNDS):
         ratio = min(_BEST_SHARE ** (1 / dimension), _WIDEST_RATIO)

@@ -30,7 +30,7 @@ def ess(sample: Sample, *, k: int = 100) -> Fit:
     Gamma((d-1)/2)), inverted by lines between whole dimensions. This is the paper's ESSa with
     triangles. Curvature and noise make it read high, and it cannot go far past k.
     """
-    skewness = sample.map_offsets(_skewness, sample.neighbors(k).indices)
+    skewness = sample.map_offsets(_skewness, sample.neighbors(k).numbers)
     local = np.interp(skewness, ball_skewness(), np.arange(1, _MOST_DIMENSION + 1), right=np.nan)
     return Fit(guarded_mean(local), local)
 

@@ -45,7 +45,7 @@ def i3d(sample: Sample, *, radius: int | None = None, ratio: float = 0.5) -> Fit
         )
     ratio = require_between("ratio", ratio, 0, 1)
     step, span = _lattice(sample.reference)
-    sample = replace(sample, points=replace(sample.reference, metric="manhattan"), known=None)
+    sample = sample.with_points(replace(sample.reference, metric="manhattan"))
     length = step / sample.unit
     outer = (
         _usual_radius(sample, length) if radius is None else require_integer("radius", radius, 1)
@@ -123,7 +123,7 @@ def _count_pairs(sample: Sample, inner: float, outer: float) -> tuple[int, int]:
 
 def _count_in_lists(sample: Sample, counts: Array, radii: tuple[float, float]) -> Iterator[Array]:
     for centres, lists in sample.within(radii[1]):
-        weights = counts[centres, None] * counts[lists.indices]
+        weights = counts[centres, None] * counts[lists.numbers]
         yield np.array([weights.sum(where=lists.distances < radius) for radius in radii])
 
 

@@ -32,7 +32,7 @@ def regularized_mle(sample: Sample, *, k: int = 10, weight: float = 2.0) -> Fit:
     for _ in range(_MOST_SWEEPS):
         before, local = (
             local,
-            (k - 1 + weight * local[lists.indices].mean(axis=1)) / (sums + weight),
+            (k - 1 + weight * local[lists.numbers].mean(axis=1)) / (sums + weight),
         )
         if not weight or np.all(np.abs(local - before) <= _SETTLED * local):
             local[np.isnan(untied(sums + weight))] = np.nan

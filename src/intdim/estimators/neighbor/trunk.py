@@ -27,7 +27,7 @@ def trunk(sample: Sample, *, k: int = 25, angle: float = 20.0) -> Fit:
     """
     angle = require_between("angle", angle, 0, 90)
     centres = sample.draw(_MOST_CENTRES)
-    angles = sample.map_offsets(_angles, sample.neighbors(k, centres).indices, centres).mean(axis=0)
+    angles = sample.map_offsets(_angles, sample.neighbors(k, centres).numbers, centres).mean(axis=0)
     details = {"mean_angles": angles.tolist()}
     if not np.any(angles <= angle):
         message = f"The angle stays above {angle:g} degrees, so k = {k} is a lower bound; raise k."

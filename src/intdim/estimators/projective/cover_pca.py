@@ -34,8 +34,7 @@ def cover_pca(
     """
     ratio, share = require_between("ratio", ratio, 1), require_between("share", share, 0, 1)
     signal = require_between("signal", signal, 0, 1)
-    indices = sample.neighbors(k).indices
-    assert indices is not None
+    indices = sample.neighbors(k).numbers
     sets = np.column_stack([np.arange(len(indices)), indices])
     kept = minimal_cover(sets)
     spectra = neighborhood_spectra(sample, sets[kept].astype(indices.dtype), kept)

@@ -35,8 +35,7 @@ def lle(sample: Sample, *, k: int = 30, ridge: float = 1e-9) -> Fit:
     from scipy.sparse.csgraph import connected_components
 
     ridge = require_between("ridge", ridge, 1e-14, 1)
-    indices, size = sample.neighbors(k).indices, sample.size
-    assert indices is not None
+    indices, size = sample.neighbors(k).numbers, sample.size
     weights = sample.map_grams(partial(reconstruction_weights, ridge=ridge), indices)
     matrix = csr_array((weights.ravel(), indices.ravel(), np.arange(size + 1) * k), (size, size))
     pieces, piece = connected_components(matrix, directed=False)

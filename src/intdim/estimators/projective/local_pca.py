@@ -55,7 +55,7 @@ def local_pca(
 
 
 def _by_neighbors(sample: Sample, k: int, count_of: Count) -> tuple[float, Array]:
-    local = count_of(neighborhood_spectra(sample, sample.neighbors(k).indices))
+    local = count_of(neighborhood_spectra(sample, sample.neighbors(k).numbers))
     return _mean_count(local), local
 
 
@@ -72,8 +72,7 @@ def _by_cells(sample: Sample, k: int, count_of: Count) -> tuple[float, Array]:
 
 
 def _by_plateau(sample: Sample, k: int, count_of: Count) -> tuple[float, Array]:
-    indices, steps = sample.neighbors(k).indices, []
-    assert indices is not None
+    indices, steps = sample.neighbors(k).numbers, []
     for size in sorted({max(k >> halvings, 3) for halvings in range(4)}, reverse=True):
         spectra = neighborhood_spectra(sample, indices[:, :size])
         steps.append((float(count_of(np.mean(spectra / spectra[:, :1], 0))), count_of(spectra)))

@@ -46,11 +46,10 @@ def multiscale_svd(
     chosen = sample.draw(require_integer("centres", centres, 1))
     k = k or max(min(sample.deepest // 3, 1000), 8)
     lists = sample.neighbors(k, chosen)
-    assert lists.indices is not None
     sizes = np.unique(np.geomspace(min(12, k // 2), k, _SCALES).round().astype(int))
     spectrum = spectrum_of(sample, axes=_MOST_DIRECTIONS)
     scores = principal_scores(sample, spectrum.axes)
-    balls = np.column_stack([chosen, lists.indices])
+    balls = np.column_stack([chosen, lists.numbers])
     spectra = np.array(sample.runtime.map(lambda b: _growing(scores[b], sizes + 1), list(balls)))
     radii = lists.distances[:, sizes - 1]
     # In units of its own radius, a ball around an outlier counts for no more than any other.

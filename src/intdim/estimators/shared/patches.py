@@ -30,11 +30,8 @@ def centred_spectra(patches: Array) -> Array:
     return spectra(patches - patches.mean(axis=-2, keepdims=True))
 
 
-def neighborhood_spectra(
-    sample: Sample, indices: Array | None, centres: Array | None = None
-) -> Array:
+def neighborhood_spectra(sample: Sample, indices: Array, centres: Array | None = None) -> Array:
     """For each row of `indices`, the variances that so many points can have, times their number."""
-    assert indices is not None
     width = min(indices.shape[1] - 1, sample.reference.columns)
 
     def reduce(offsets: Array) -> Array:

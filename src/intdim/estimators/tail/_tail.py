@@ -15,6 +15,7 @@ from intdim.estimators.registry import Fit
 from intdim.estimators.shared.guards import TIED
 from intdim.findings import Finding, InputError, counted, require_between
 from intdim.neighbors.sample import Sample
+from intdim.neighbors.stored import StoredSample
 from intdim.runtime import spans
 
 CITATION = (
@@ -119,14 +120,13 @@ def _bounds(tail: Tail, local: Array, sizes: Array, level: float) -> tuple[Array
 
 
 def _cut_short(sample: Sample, radius: float | None) -> tuple[Finding, ...]:
-    if radius is None or sample.points is not None:
+    if radius is None or not isinstance(sample, StoredSample):
         return ()
-    assert sample.known is not None
-    short = np.count_nonzero(sample.known.distances[:, -1] < radius)
-    if not short or sample.known.k + 1 == sample.known.reference_size:
+    short = np.count_nonzero(sample.lists.distances[:, -1] < radius)
+    if not short or sample.deepest + 1 == sample.lists.reference_size:
         return ()
     message = f"The lists of {counted(short, 'row')} end inside the radius"
-    if sample.known.reference_size is not None:
+    if sample.is_counted:
         raise InputError(f"{message}; search with a larger k, or pass the points.")
     message += "; if neighbours are missing from them, their estimates are too low."
     return (Finding("lists_cut_short", message, doubt=True),)

@@ -26,7 +26,7 @@ def tle(sample: Sample, *, k: int = 20) -> Fit:
     (k - 1) / k, which makes it unbiased on the exact law. The cost is k^2 per point.
     """
     lists = sample.neighbors(k)
-    local = sample.map_grams(tight_estimates, lists.indices)
+    local = sample.map_grams(tight_estimates, lists.numbers)
     local[np.isinf(lists.distances[:, -1]) | ~((local > 0) & (local < 1 / _LEAST_LOG))] = np.nan
     valid = local[~np.isnan(local)]
     return Fit((k - 1) / k * len(valid) / np.sum(1 / valid), local)

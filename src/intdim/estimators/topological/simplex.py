@@ -39,7 +39,7 @@ def simplex(
     threshold = require_between("threshold", threshold, 0, 0.5)
     require_choice("variant", variant, ("mode", "weights"))
     solve = partial(convex_weights, thickness=require_between("thickness", thickness, 0, 1))
-    weights = sample.map_offsets(solve, sample.neighbors(k).indices)
+    weights = sample.map_offsets(solve, sample.neighbors(k).numbers)
     outside = np.mean(weights.sum(axis=1) < 1 - 1e-9)
     weights /= weights.sum(axis=1, keepdims=True)
     local = np.maximum(np.count_nonzero(weights > threshold, axis=1) - 1, 1)

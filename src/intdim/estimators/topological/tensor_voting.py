@@ -40,8 +40,7 @@ def tensor_voting(sample: Sample, *, k: int = 60, scale: float = 1.0, passes: in
     tensor's strongest component, no curvature penalty, and the first 128 principal directions.
     """
     scale, passes = require_between("scale", scale, 0.1), require_integer("passes", passes, 1)
-    indices = sample.neighbors(k).indices
-    assert indices is not None
+    indices = sample.neighbors(k).numbers
     if passes == 1:
         local = sample.map_offsets(lambda o: largest_drop(spectra(_ball_votes(o, scale))), indices)
     else:

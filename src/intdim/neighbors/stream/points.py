@@ -5,33 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.metrics import place
+from intdim.data.metrics import Placing
 from intdim.data.points import Points
 from intdim.findings import InputError
 from intdim.neighbors.stream.survey import Reading
 from intdim.neighbors.stream.sweep import fetch
 from intdim.runtime import Runtime
-
-
-@dataclass(frozen=True, eq=False)
-class Placing:
-    """Puts any of the set's rows in the unit of the whole, whose columns span `low` to `high`."""
-
-    reading: Reading
-    low: Array
-    high: Array
-
-    def points(self, values: Array) -> tuple[Points, Array]:
-        """Every row as a point, and each one's first copy among them."""
-        settings = self.reading.settings
-        placed = place([values], self.low, self.high, settings.metric, settings)
-        return placed.points, placed.first
-
-    def queries(self, values: Array) -> Points:
-        settings = self.reading.settings
-        asked = place([values[:1], values], self.low, self.high, settings.metric, settings).queries
-        assert asked is not None
-        return asked
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,6 +20,7 @@ class Stream(Points):
     It can be searched, and `take` reads some of its rows; whatever needs them all is refused.
     """
 
+    reading: Reading
     placing: Placing
     distinct: int
     fingerprint: int
@@ -62,9 +42,11 @@ class Stream(Points):
         if isinstance(which, slice):  # it counts distinct points, so spread it over all the rows
             rows = (rows * (len(self.values) / len(self))).astype(np.int64)
         values = fetch(self.values, rows, self.runtime)
-        values, rows = self.placing.reading.without_missing(values, rows)
-        points = self.placing.points(values)[0]
-        return replace(points, window=self.window, clock=rows)
+        values, rows = self.reading.without_missing(values, rows)
+        return replace(self.placing.points(values), window=self.window, clock=rows)
+
+    def row_numbers(self, numbers: Array) -> Array:
+        return numbers
 
     def coordinates(self) -> Array:
         raise needs_all_points()

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.metrics import Placing, first_copies
 from intdim.data.points import Points, frozen
 from intdim.kernels import kernel
 from intdim.neighbors.candidates import depth_with_window
 from intdim.neighbors.resident import nearest_resident
 from intdim.neighbors.stream.checkpoint import Checkpoint
-from intdim.neighbors.stream.points import Placing, Stream, needs_all_points
+from intdim.neighbors.stream.points import Stream, needs_all_points
+from intdim.neighbors.stream.survey import Reading
 from intdim.neighbors.stream.sweep import sweep
 from intdim.runtime import Runtime, spans
 
@@ -45,9 +47,10 @@ def nearest_in_stream(
     entries = max(runtime.budget // 3 // _BYTES_PER_ENTRY, _LEAST_ENTRIES)
     for span in spans(len(queries), entries // depth):
         asked = queries.take(span).detached()
-        lists = _search(reference, _Search(reference.placing, asked, depth, limit[span]), runtime)
+        job = _Search(reference.reading, reference.placing, asked, depth, limit[span])
+        lists = _search(reference, job, runtime)
         if window >= 0:
-            dropped = lists.hashes == reference.placing.reading.identities(asked.values)[:, None]
+            dropped = lists.hashes == reference.reading.identities(asked.values)[:, None]
             dropped |= np.abs(lists.rows - asked.times[:, None]) <= window
             lists.distances[dropped], lists.rows[dropped] = np.inf, -1
             order = np.argsort(dropped, axis=1, kind="stable")[:, :k]
@@ -73,6 +76,7 @@ def _search(reference: Stream, job: "_Search", runtime: Runtime) -> Lists:
 
 @dataclass(frozen=True, eq=False)
 class _Search:
+    reading: Reading
     placing: Placing
     queries: Points
     depth: int
@@ -80,16 +84,17 @@ class _Search:
 
     def prepare(self, first: int, stored: Array) -> tuple[Points, Array] | None:
         """The block's distinct points, and the number of each of its rows."""
-        values, rows = self.placing.reading.complete(first, stored)
+        values, rows = self.reading.complete(first, stored)
         if not len(values):
             return None
-        points, firsts = self.placing.points(values)
+        points = self.placing.points(values)
+        firsts = first_copies(points, self.reading.settings.runtime)
         return points.take(np.flatnonzero(firsts == points.rows)), rows
 
     def measure(self, prepared: tuple[Points, Array] | None, so_far: Lists | None) -> Lists:
         if prepared is None:
             return _empty(len(self.queries), self.depth)
-        (points, rows), reading, limit = prepared, self.placing.reading, self.limit
+        (points, rows), reading, limit = prepared, self.reading, self.limit
         if so_far is not None:
             limit = np.minimum(limit, so_far.distances[:, -1])
         runtime = reading.settings.runtime

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -63,22 +64,51 @@ class Frame:
         """In whole steps, rounded up far enough that no two sketches differ by more."""
         return np.minimum(np.ceil(self.metric.period / self.step) + 1, 65535)
 
+    def holds(self, points: Points, runtime: Runtime) -> Array:
+        """Which of the points can be sketched without overflow."""
+        bounds = [(points, self.radius)]
+        if isinstance(self.metric, distance.Manhattan):
+            bounds.append((replace(points, metric="chebyshev"), _RADIUS / 2))
+        held = np.ones(len(points), bool)
+        for measured, steps in bounds:
+            lengths = distances_from(measured, self.centre[None], runtime)[:, 0]
+            held &= lengths <= steps * self.step * (1 + 1e-9)
+        return held
 
-def choose_frame(reference: Points, queries: Points, runtime: Runtime) -> Frame:
-    columns, metric = reference.columns, metric_of(reference)
-    worth_ordering = len(queries) * (columns + 16) > 50_000 and len(reference) > 1000
-    worth_projecting = worth_ordering and columns > 4 and len(reference) > 4000
-    size = min(1000 if worth_projecting else 64, 4_000_000 // columns + 1)
-    sample = reference.take(slice(None, None, max(1, len(reference) // size)))
-    frame = _fitted(metric, sample.coordinates(), {reference, queries}, runtime)
-    if isinstance(metric, distance.Euclidean) and worth_projecting:
+
+class Effort(NamedTuple):
+    """What pays for a number of queries: a tree, projections on so many axes, and pivots."""
+
+    ordered: bool
+    axes: int
+    pivots: bool
+
+    @classmethod
+    def worth(cls, reference: Points, queries: int) -> "Effort":
+        size, columns = len(reference), reference.columns
+        if queries * (columns + 16) <= 50_000 or size <= 1000:
+            return cls(False, 0, False)
+        if not reference.euclidean or columns <= 4 or size <= 4000:
+            return cls(True, 0, not reference.euclidean and min(queries, size) > 4000)
         # An axis costs about as much as scanning for twenty queries. The guide pays for a few.
-        affordable = max(min(len(queries), len(reference)) // 80, _STAGE_WIDTHS[0])
-        return _projected(frame, (sample.coordinates() - frame.centre) / frame.step, affordable)
+        most = min(min(queries, size) // 80, columns / 2.5)
+        return cls(True, max(_STAGE_WIDTHS[0], *(w * (w <= most) for w in _STAGE_WIDTHS)), False)
+
+
+def choose_frame(
+    reference: Points, queries: Points, effort: Effort, headroom: float, runtime: Runtime
+) -> Frame:
+    """It holds both sets, and anything up to `headroom` times as far from their centre."""
+    columns, metric = reference.columns, metric_of(reference)
+    size = min(1000 if effort.axes or effort.pivots else 64, 4_000_000 // columns + 1)
+    sample = reference.take(slice(None, None, max(1, len(reference) // size)))
+    frame = _fitted(metric, sample.coordinates(), {reference, queries}, headroom, runtime)
+    if effort.axes:
+        return _projected(frame, (sample.coordinates() - frame.centre) / frame.step, effort.axes)
     is_narrow = columns <= (24 if isinstance(metric, distance.Euclidean) else _MOST_PLAIN_AXES)
-    if worth_ordering and is_narrow and not isinstance(metric, DISCRETE):
+    if effort.ordered and is_narrow and not isinstance(metric, DISCRETE):
         return replace(frame, guide_axes=min(columns, _GUIDE_AXES))
-    if len(queries) > 4000 and len(reference) > 4000 and not isinstance(metric, distance.Euclidean):
+    if effort.pivots:
         return replace(frame, guide_axes=_PIVOTS, pivots=_far_apart(sample, runtime))
     return frame
 
@@ -96,7 +126,9 @@ def _finest_step(metric: Metric) -> float:
     return max(_FINEST_STEP, period_rounding(metric))
 
 
-def _fitted(metric: Metric, sample: Array, sets: set[Points], runtime: Runtime) -> Frame:
+def _fitted(
+    metric: Metric, sample: Array, sets: set[Points], headroom: float, runtime: Runtime
+) -> Frame:
     columns = sample.shape[1]
     if isinstance(metric, distance.Jaccard):
         return Frame(metric, sample[0], JACCARD_STEP, 1 / JACCARD_STEP, (2 * columns,))
@@ -108,7 +140,8 @@ def _fitted(metric: Metric, sample: Array, sets: set[Points], runtime: Runtime) 
 
     def extent(in_metric: str) -> float:
         sides = (replace(points, metric=in_metric) for points in sets)
-        return max(float(distances_from(side, centre[None], runtime).max()) for side in sides)
+        farthest = max(distances_from(side, centre[None], runtime).max() for side in sides)
+        return headroom * float(farthest)
 
     radius = extent(next(iter(sets)).metric)
     step = radius / (_RADIUS if isinstance(metric, distance.Euclidean) else _RADIUS / 2)

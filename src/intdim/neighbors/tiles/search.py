@@ -1,19 +1,21 @@
 """Drive the scan over all queries, zooming in where 16 bits cannot tell the neighbours apart."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.points import Points, frozen
-from intdim.neighbors.distance import Metric, distances_from, encoded, metric_of
-from intdim.neighbors.tiles.frame import Frame, choose_frame, period_rounding
+from intdim.memo import Memo
+from intdim.neighbors.distance import Metric, distances_from, encoded, is_discrete, metric_of
+from intdim.neighbors.tiles.frame import Effort, Frame, choose_frame, period_rounding
 from intdim.neighbors.tiles.mutual import scan_mutually
 from intdim.neighbors.tiles.piles import OVERFLOWED, Queries, Rules, usual_room
 from intdim.neighbors.tiles.refine import refine
 from intdim.neighbors.tiles.scan import scan
-from intdim.neighbors.tiles.sketch import make_sketch
-from intdim.neighbors.tiles.tree import build_tree, tree_order
+from intdim.neighbors.tiles.sketch import Sketch, make_sketch
+from intdim.neighbors.tiles.tree import Tree, build_tree, tree_order
 from intdim.runtime import Runtime, single_threaded_blas, spans
 
 _CANDIDATES_PER_BLOCK = 1 << 21
@@ -21,6 +23,8 @@ _PRODUCTS_PER_TASK = 1 << 33
 _CACHED_CELLS = 1 << 18
 # As shares of the frame's radius.
 _ZOOM_REACH, _ZOOM_RADIUS = 1 / 64, 1 / 16
+# A frame that is built before its queries are known reaches this much farther than the points.
+_HEADROOM = 1.25
 
 
 def nearest_in_tiles(
@@ -36,14 +40,86 @@ def nearest_in_tiles(
     Points within `window` of a query's time are skipped; -1 skips none. Neighbours beyond a query's
     `limit` may be left out. Short lists end in infinite distances and indices of -1.
     """
-    shape = (len(queries), k)
-    job = _Job(np.empty(shape), np.empty(shape, np.int32), window, runtime)
-    limit = np.broadcast_to(np.inf, len(queries)) if limit is None else limit
-    numbers = np.arange(max(len(reference), len(queries)), dtype=np.int32)
-    reference, queries = encoded(reference, queries)
-    with single_threaded_blas():
-        job.solve(reference, numbers[: len(reference)], queries, numbers[: len(queries)], limit)
-    return job.distances, job.indices
+    return Tiles(reference).nearest(queries, k, window, runtime, limit)
+
+
+class _Ordering(NamedTuple):
+    """The points in a frame and a tree. `labels` numbers them, and `error` is their sketch's."""
+
+    effort: Effort
+    frame: Frame
+    tree: Tree
+    error: float
+    labels: Array
+
+
+class Tiles:
+    """Points that are ordered when first searched, and again only once more care would pay."""
+
+    def __init__(self, points: Points) -> None:
+        self._points, self._memo, self._asked = points, Memo(), 0
+
+    def prepare(self, runtime: Runtime) -> None:
+        """Order the points now, for any number of queries."""
+        if self._points.tiled and not is_discrete(self._points):
+            self._asked = 1 << 40
+            with single_threaded_blas():
+                self._ordering(self._points, _HEADROOM, runtime)
+
+    def nearest(
+        self, queries: Points, k: int, window: int, runtime: Runtime, limit: Array | None = None
+    ) -> tuple[Array, Array]:
+        """As `nearest_in_tiles`."""
+        reference, shape = self._points, (len(queries), k)
+        if queries.rows is reference.rows and queries.values is reference.values:
+            queries = reference
+        job = _Job(np.empty(shape), np.empty(shape, np.int32), window, runtime)
+        limit = np.full(len(queries), np.inf) if limit is None else limit
+        targets = np.arange(len(queries), dtype=np.int32)
+        with single_threaded_blas():
+            if is_discrete(reference):  # their codes depend on the values that the queries hold
+                job.solve_afresh(*encoded(reference, queries), None, targets, limit)
+                return job.distances, job.indices
+            self._asked += len(queries)
+            ordering, sketch = self._ordering(queries, 1.0, runtime)
+            held = None if queries is reference else ordering.frame.holds(queries, runtime)
+            if held is None or held.all():
+                job.solve(reference, ordering, queries, sketch, targets, limit)
+                return job.distances, job.indices
+            near, far = targets[held], targets[~held]
+            if len(near):
+                job.solve(reference, ordering, queries.take(near), None, near, limit[near])
+            job.solve_afresh(reference, queries.take(far), None, far, limit[far])
+        return job.distances, job.indices
+
+    def _ordering(
+        self, queries: Points, headroom: float, runtime: Runtime
+    ) -> tuple[_Ordering, Sketch | None]:
+        """With the sketch of the queries, where they are the points and it was just made."""
+        effort, sketch = Effort.worth(self._points, self._asked), None
+
+        def order() -> _Ordering:
+            nonlocal sketch
+            ordering, sketch = _order(self._points, queries, None, effort, headroom, runtime)
+            return ordering
+
+        return self._memo.get("ordering", order, lambda made: made.effort >= effort), sketch
+
+
+def _order(
+    reference: Points,
+    queries: Points,
+    labels: Array | None,
+    effort: Effort,
+    headroom: float,
+    runtime: Runtime,
+) -> tuple[_Ordering, Sketch | None]:
+    frame = choose_frame(reference, queries, effort, headroom, runtime)
+    sketch = make_sketch(frame, reference, runtime)
+    tree = build_tree(frame, sketch, reference.times, _leaf_size(frame.guide_axes), runtime)
+    labels = np.arange(len(reference), dtype=np.int32) if labels is None else labels
+    ordering = _Ordering(effort, frame, tree, sketch.error, labels)
+    return ordering, sketch if queries is reference else None
 
 
 @dataclass(frozen=True)
@@ -53,13 +129,27 @@ class _Job:
     window: int
     runtime: Runtime
 
-    def solve(
-        self, reference: Points, labels: Array, queries: Points, targets: Array, limit: Array
+    def solve_afresh(
+        self, reference: Points, queries: Points, labels: Array | None, targets: Array, limit: Array
     ) -> None:
-        """Fill the rows `targets`, naming each reference point by its entry in `labels`."""
-        crowded, limit, extent = self._solve_in_one_frame(
-            reference, labels, queries, targets, limit
-        )
+        """In a frame fitted to these sets. Each reference point is named by its `labels`."""
+        effort = Effort.worth(reference, len(queries))
+        ordering, sketch = _order(reference, queries, labels, effort, 1.0, self.runtime)
+        self.solve(reference, ordering, queries, sketch, targets, limit)
+
+    def solve(
+        self,
+        reference: Points,
+        ordering: _Ordering,
+        queries: Points,
+        sketch: Sketch | None,
+        targets: Array,
+        limit: Array,
+    ) -> None:
+        """Fill the rows `targets` with the lists of queries that the ordering's frame holds."""
+        sketch = sketch or make_sketch(ordering.frame, queries, self.runtime)
+        crowded, limit = self._scan(reference, ordering, queries, sketch, targets, limit)
+        extent = ordering.frame.radius * ordering.frame.step
         slack = period_rounding(metric_of(reference))
         while len(crowded):
             centre = queries.take(crowded[:1]).coordinates()
@@ -68,27 +158,28 @@ class _Job:
             group, crowded = crowded[inside], crowded[~inside]
             radius = np.max(offsets[inside] + limit[group]) * (1 + 1e-9) + slack
             near = np.flatnonzero(distances_from(reference, centre, self.runtime) <= radius)
-            self.solve(
-                reference.take(near),
-                labels[near],
-                queries.take(group),
-                targets[group],
-                limit[group],
-            )
+            sets = reference.take(near), queries.take(group)
+            self.solve_afresh(*sets, ordering.labels[near], targets[group], limit[group])
 
-    def _solve_in_one_frame(
-        self, reference: Points, labels: Array, queries: Points, targets: Array, limit: Array
-    ) -> tuple[Array, Array, float]:
-        """The queries that need a finer frame, all queries' limits, and this frame's radius."""
-        k, runtime = self.distances.shape[1], self.runtime
-        frame = choose_frame(reference, queries, runtime)
-        sketch = make_sketch(frame, reference, runtime)
-        leaf_size, block = _tile_sizes(frame.guide_axes, reference, queries, runtime)
-        tree = build_tree(frame, sketch, reference.times, leaf_size, runtime)
-        error, pending = 2 * sketch.error, tree.order[: tree.size]
-        if queries is not reference:
-            error, sketch = sketch.error, make_sketch(frame, queries, runtime)
-            error, pending = error + sketch.error, tree_order(sketch.guide, block, runtime)[0]
+    def _scan(
+        self,
+        reference: Points,
+        ordering: _Ordering,
+        queries: Points,
+        sketch: Sketch,
+        targets: Array,
+        limit: Array,
+    ) -> tuple[Array, Array]:
+        """The queries that need a finer frame, and all queries' limits."""
+        k, runtime, (_, frame, tree, error, labels) = (
+            self.distances.shape[1],
+            self.runtime,
+            ordering,
+        )
+        block, error = (
+            _block_size(frame.guide_axes, reference, queries, runtime),
+            error + sketch.error,
+        )
         rules = Rules(k, self.window, 2 * error, frame.stage_slack, frame.stage_starts)
         reach = np.minimum(limit, 4 * frame.radius * frame.step)
         reach /= frame.step
@@ -107,6 +198,8 @@ class _Job:
 
         if queries is reference:
             pending = scan_mutually(metric, tree, asked, rules, runtime, settle)
+        else:
+            pending = tree_order(sketch.guide, block, runtime)[0]
         capacity, crowded = usual_room(k), [pending[:0]]
         while len(pending):
             block = max(1, min(block, _CANDIDATES_PER_BLOCK // capacity))
@@ -118,7 +211,7 @@ class _Job:
             crowded.append(pending[zoom])
             pending, capacity = pending[~zoom], 8 * capacity
         reach *= frame.step
-        return np.concatenate(crowded), reach, frame.radius * frame.step
+        return np.concatenate(crowded), reach
 
 
 def _in_words(frame: Frame) -> Metric:
@@ -128,16 +221,17 @@ def _in_words(frame: Frame) -> Metric:
     return frame.metric._replace(period=halves.view(np.int32))
 
 
-def _tile_sizes(
-    guide_axes: int, reference: Points, queries: Points, runtime: Runtime
-) -> tuple[int, int]:
-    """Points per leaf and queries per block: small where the tree prunes, else large."""
+def _leaf_size(guide_axes: int) -> int:
+    """Small where the tree prunes, else large; and so are the blocks of queries."""
+    return 128 if not 0 < guide_axes <= 6 else 32 if guide_axes <= 4 else 64
+
+
+def _block_size(guide_axes: int, reference: Points, queries: Points, runtime: Runtime) -> int:
     if 0 < guide_axes <= 6:
-        block = 32 * len(queries) // len(reference)
-        return 32 if guide_axes <= 4 else 64, int(np.clip(block, 4, 32))
+        return min(max(32 * len(queries) // len(reference), 4), 32)
     if len(reference) * reference.columns <= _CACHED_CELLS:  # fresh memory for piles is the cost
-        return 128, 32
-    return 128, min(512 if guide_axes else 256, -(-len(queries) // (8 * runtime.threads)) * 8)
+        return 32
+    return min(512 if guide_axes else 256, -(-len(queries) // (8 * runtime.threads)) * 8)
 
 
 def _task_size(block: int, queries: int, words: int, capacity: int, runtime: Runtime) -> int:

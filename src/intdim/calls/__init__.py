@@ -1,0 +1,1 @@
+"""One module for each public call: index the data, ask, explain."""

@@ -1,0 +1,124 @@
+"""Put some questions to the whole of the data, and then to each of its groups."""
+
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from intdim.data.dataset import Dataset
+from intdim.data.units import dominant_column
+from intdim.findings import Finding, InputError, counted, listed, warn_of
+from intdim.index import Index, View
+from intdim.neighbors.sample import PointSample, Sample
+from intdim.neighbors.stream.sample import StreamedSample
+from intdim.results import Estimate, LocalEstimate, Result
+
+AnyResult = TypeVar("AnyResult", bound=Result)
+Question = Callable[[Sample], AnyResult]
+
+
+def answer(question: Question[AnyResult], index: Index, queries: Any, **need: bool) -> AnyResult:
+    return answer_all({"": question}, index, queries, **need)[""]
+
+
+def answer_all(
+    questions: Mapping[str, Question[AnyResult]], index: Index, queries: Any, **need: bool
+) -> dict[str, AnyResult]:
+    """A result for each question, with the findings about the data and any `by_group`.
+
+    `need` is passed to `Index.view`.
+    """
+    asked = index.read_queries(queries)
+    view = index.view(asked, **need)
+    results = {name: ask(question, view, index) for name, question in questions.items()}
+    if (cause := _dominant_column(view, index)) is not None:
+        # On a streamed set, a second answer would take several more passes over the disk.
+        is_streamed = isinstance(view.sample, StreamedSample)
+        rescaled = None if is_streamed else index.standardized().view(asked, **need)
+        for name, question in questions.items():
+            results[name] = _with_remedy(results[name], cause, question, rescaled)
+    if index.grouping:
+        outcomes = _ask_groups(questions, index, asked)
+        results = {name: with_groups(result, outcomes[name]) for name, result in results.items()}
+    warn_of(finding for result in results.values() for finding in result.findings)
+    return results
+
+
+def ask(question: Question[AnyResult], view: View, index: Index) -> AnyResult:
+    """The result, with what is known of the data, the sampled rows and an approximate search."""
+    result, (sample, findings, rows) = question(view.sample), view
+    if isinstance(sample, PointSample) and sample.approximate and sample.known is not None:
+        findings += sample.known.findings
+    options = result.options if rows is None else {**result.options, "sample": rows}
+    findings += result.findings
+    return replace(result, options=options, findings=findings, settings=index.recorded)
+
+
+def _dominant_column(view: View, index: Index) -> str | None:
+    if not isinstance(view.sample, PointSample) or not isinstance(index.data, Dataset):
+        return None
+    searcher = view.sample.searcher
+    (dominant,) = searcher.memo.get("dominant", lambda: (dominant_column(searcher.points),))
+    if dominant is None:
+        return None
+    return (
+        f"The spread of {index.data.column_name(dominant[0])} is {dominant[1]:.2g} times that of "
+        "the others together, so distances see little else."
+    )
+
+
+def _with_remedy(
+    result: AnyResult, cause: str, question: Question[Any], rescaled: View | None
+) -> AnyResult:
+    """Columns are never rescaled unasked, so say what rescaling would give."""
+    remedy = "If the units differ, use standardize=True (--standardize)"
+    if rescaled is not None and isinstance(result, Estimate | LocalEstimate):
+        with suppress(InputError):
+            remedy += f", which gives {np.ma.mean(question(rescaled.sample).dimension):.2f}"
+    finding = Finding("dominant_column", f"{cause} {remedy}.", doubt=True)
+    return replace(result, findings=(*result.findings, finding))
+
+
+def _ask_groups(
+    questions: Mapping[str, Question[Any]], index: Index, queries: Dataset | None
+) -> dict[str, dict[Hashable, Result | str]]:
+    """For each question and label, the result or the reason why there is none."""
+    outcomes: dict[str, dict[Hashable, Result | str]] = {name: {} for name in questions}
+    with index.settings.runtime.bar("Groups", len(index.grouping or ())) as advance:
+        for label, group, asked in index.groups(queries):
+            view = None
+            for name, question in questions.items():
+                try:
+                    view = view or group.view(asked)
+                    outcomes[name][label] = ask(question, view, group)
+                except InputError as error:
+                    outcomes[name][label] = str(error)
+            advance()
+    return outcomes
+
+
+def with_groups(result: AnyResult, outcomes: dict[Hashable, Result | str]) -> AnyResult:
+    by_group = {label: group for label, group in outcomes.items() if isinstance(group, Result)}
+    findings = result.findings
+    if refused := [label for label in outcomes if label not in by_group]:
+        message = (
+            f"Left out {counted(len(refused), 'group')} with no estimate: {listed(refused)}. "
+            f"For {refused[0]!r}: {outcomes[refused[0]]}"
+        )
+        findings += (Finding("group_left_out", message),)
+    said = {finding.code for finding in findings}
+    doubts = {
+        label: finding
+        for label, group in by_group.items()
+        for finding in group.findings
+        if finding.doubt and finding.code not in said
+    }
+    if labels := list(doubts):
+        message = (
+            f"The estimate is in doubt for {counted(len(labels), 'group')}: {listed(labels)}. "
+            f"For {labels[0]!r}: {doubts[labels[0]]}"
+        )
+        findings += (Finding("group_doubt", message, doubt=True),)
+    return replace(result, by_group=by_group, findings=findings)  # type: ignore[call-arg]
