@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -186,19 +187,20 @@ def _as_bytes(memory: Any) -> int:
 @cache
 def _installed_memory() -> int:
     """The machine's, or its container's if that is less."""
-    sizes = []
-    with suppress(AttributeError, ValueError):  # Windows has no sysconf
-        sizes.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    if not hasattr(os, "sysconf"):  # Windows
+        return int(import_module("psutil").virtual_memory().total)
+    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for limit in ("memory.max", "memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):
             sizes.append(int(Path("/sys/fs/cgroup", limit).read_text()))
-    return min(sizes, default=16 * 10**9)
+    return min(sizes)
 
 
 def _require_folder(path: Any) -> None:
     """Refuse now what would fail at the first save."""
     if isinstance(path, str | os.PathLike):
-        folder = Path(path) if Path(path).exists() else Path(path).parent
-        if folder.is_dir() and os.access(folder, os.W_OK):
-            return
+        with suppress(OSError):  # such as a name that is too long
+            folder = Path(path) if Path(path).exists() else Path(path).parent
+            if folder.is_dir() and os.access(folder, os.W_OK):
+                return
     raise InputError(f"checkpoint must name a folder that can be written or made, not {path!r}.")

@@ -209,3 +209,85 @@ def test_ctrl_c_stops_a_long_search_without_output(tmp_path):
     errors = process.communicate(timeout=20)[1]
     assert process.returncode == 130 and b"Traceback" not in errors
     assert [path.name for path in tmp_path.iterdir()] == ["big.npy"]
+
+
+def test_only_a_writable_file_is_replaced(run, tmp_path):
+    os.mkfifo("pipe.csv")
+    (tmp_path / "kept.csv").write_text("old")
+    os.chmod("kept.csv", 0o444)
+    os.symlink("pipe.csv", "link.csv")
+    for name, cause in {
+        "pipe.csv": "a pipe",
+        "link.csv": "a pipe",
+        "kept.csv": "read-only",
+    }.items():
+        for command in ("local points.npy", "generate m7"):
+            status, _, err = run(f"{command} -o {name}")
+            assert status == 2 and cause in err
+        with pytest.raises(intdim.InputError, match=cause), replacing(name):
+            pass
+    assert (tmp_path / "pipe.csv").is_fifo() and (tmp_path / "kept.csv").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    "name", ["~out", "a[1]*", "n" * 247, os.fsdecode(b"caf\xe9/\xe9")], ids=len
+)
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_any_name_that_the_system_takes_can_be_written(run, name, suffix):
+    os.mkdir(os.fsdecode(b"caf\xe9"))
+    assert run(f"local points.npy -k 10 -o {name}.{suffix}")[0] == 0
+    assert len(intdim.read(f"{name}.{suffix}").values) == 1000
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"local points.npy -o {'n' * 300}.csv",
+        f"report points.npy -o {'n' * 300}.html",
+        f"local points.npy -o out.csv --checkpoint {'n' * 300}",
+        f"estimate {'n' * 300}.csv",
+        f"local {'n' * 300}.csv -o out.csv",
+        "estimate ~nobody_here/t.csv",
+        "estimate " + os.fsdecode(b"caf\xe9.csv"),
+        *(f"generate m9 -o out.npy {flag} {10**22}" for flag in ("-n", "-d", "-D")),
+        f"estimate points.npy -m mle -k {10**22}",
+        f"estimate points.npy -m mle --time-window {10**22}",
+        f"estimate points.npy -m mle --series --lag {10**22}",
+        "local points.npy -o out.h5ad",
+    ],
+    ids=lambda line: ascii(line[:50]),
+)
+def test_odd_names_and_sizes_are_refused_in_one_line(run, line):
+    status, out, err = run(line)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_standard_output_is_a_refusal():
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "intdim", "generate", "--list"]
+        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert ended.returncode == 2
+    assert ended.stderr == "intdim: Cannot write the answer: No space left on device.\n"
+
+
+def test_whole_numbers_beside_a_blank_id_are_written_as_typed(run):
+    table = "SELECT nullif(range + 100, 105) AS id, sin(range) AS x, cos(range * range) AS y"
+    duckdb.sql(f"{table} FROM range(200)").write_parquet("t.parquet")
+    for flags in ("", "--memory 5kB --sample 200"):
+        assert run(f"local t.parquet -k 10 -o out.csv {flags}")[0] == 0
+        assert [row["id"] for row in read_table("out.csv")[4:7]] == ["104", "", "106"]
+
+
+def test_each_cell_gets_its_result_in_a_copy_of_the_file(run):
+    anndata = pytest.importorskip("anndata")
+    cells = anndata.AnnData(gaussian(), obsm={"X_pca": gaussian()[:, :2]})
+    cells.write_h5ad("cells.h5ad")
+    assert run("local cells.h5ad --key X_pca -k 20 -o out.h5ad")[0] == 0
+    copy, expected = anndata.read_h5ad("out.h5ad"), intdim.estimate_local(cells.obsm["X_pca"], k=20)
+    np.testing.assert_array_equal(copy.X, cells.X)
+    np.testing.assert_array_equal(copy.obs["local_dimension"], expected.dimension)
+    assert list(copy.obs) == ["local_dimension", "local_dimension_low", "local_dimension_high"]
+    assert run("local out.h5ad --sample 30 -k 20 -o again.h5ad")[0] == 0
+    counts = anndata.read_h5ad("again.h5ad").obs.count()
+    assert (counts["local_dimension"], counts["local_dimension_new"]) == (1000, 30)

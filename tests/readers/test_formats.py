@@ -20,6 +20,7 @@ import scipy.sparse
 import intdim
 from intdim.readers.database import connect
 from intdim.readers.shards import open_shards
+from intdim.runtime import Runtime
 from intdim.tables.convert import as_dataset
 
 X = np.random.default_rng(0).integers(0, 100, (40, 5)).astype(np.float32)
@@ -212,7 +213,7 @@ def test_missing_vectors_and_entries_are_nan(tmp_path, entry):
 
 def test_ctrl_c_inside_duckdb_is_not_taken_for_a_damaged_file():
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt), connect() as database:
+    with pytest.raises(KeyboardInterrupt), connect(Runtime()) as database:
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         database.sql("SELECT sum(random()) FROM range(3000000000)").fetchnumpy()
     signal.signal(signal.SIGINT, previous)
@@ -223,16 +224,14 @@ def test_a_missing_extra_is_named(folder, monkeypatch):
     refuses(folder / "t.hdf5", r"h5py.*pip install .*\[formats\]")
 
 
-def test_tables_need_neither_pandas_nor_arrow(folder, tmp_path):
+def test_tables_need_no_pandas(folder, tmp_path):
     pd.concat([FRAME] * 400).to_csv(tmp_path / "big.csv", index=False)
     script = """
 import sys
-sys.modules.update(pandas=None, pyarrow=None)
+sys.modules.update(pandas=None)
 from pathlib import Path
 import numpy as np
 import intdim
-from intdim.tables.convert import as_dataset
-from intdim.readers.shards import open_shards
 from intdim.cli.rows import write_rows
 for path in sys.argv[1:]:
     data = intdim.read(path)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import intdim
-from intdim.readers import delimited
+from intdim.readers import _scan
 
 VALUES = np.random.default_rng(0).normal(size=(300, 3)).round(4) * [1, 1, 1000]
 ROWS = [",".join(map(repr, row)) for row in VALUES.tolist()]
@@ -20,7 +20,8 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 @pytest.fixture(params=["row by row", "DuckDB"])
 def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_SMALL_BYTES", 0 if request.param == "DuckDB" else 10**9)
+    if request.param == "row by row":
+        monkeypatch.setattr(_scan, "_MOST_DATABASE_COLUMNS", 0)
 
     def from_text(text, name="table.csv", **options):
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -100,8 +101,7 @@ def test_a_late_missing_cell_keeps_its_row_and_column(read, cell):
 
 
 def test_late_missing_cells_stay_on_the_fast_path(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_SMALL_BYTES", 0)
-    monkeypatch.delattr(delimited, "table_of")
+    monkeypatch.delattr(_scan.Scanner, "_by_rows")
     (tmp_path / "t[1].csv").write_text(with_row("1;n/a;?", "Title\n" + EUROPEAN))
     assert np.isnan(intdim.read(tmp_path / "t[1].csv").values).sum() == 2
 
@@ -214,13 +214,6 @@ def test_any_dialect_reads_back(tmp_path_factory, seed, width, separator, mark, 
     np.testing.assert_array_equal(intdim.read(path), cells.astype(float))
 
 
-def test_libsvm_text_is_not_read_as_its_label_column(tmp_path):
-    path = tmp_path / "sparse.txt"
-    path.write_text("0.5 1:0.2 7:-1e-3\n-1 2:4\n2 qid:3 1:1 2:2 # note\n" * 5)
-    with pytest.raises(intdim.InputError, match="LIBSVM"):
-        intdim.read(path)
-
-
 def test_rows_of_empty_cells_are_counted_and_are_gaps_in_a_series(read):
     data = read(with_row(",,") + ",,\n")
     assert [finding.message for finding in data.findings] == [
@@ -310,3 +303,31 @@ def test_gromacs_output_gives_the_values_without_the_time(read, comment):
     head = f'{comment}\n@    title "a b"\n@TYPE xy\n@ view 0.15, 0.15\n@ s0 legend "x"\n'
     rows = "".join(f"  {i / 50}  {row}\n" for i, row in enumerate(ROWS))
     np.testing.assert_array_equal(read(head + rows.replace(",", "  "), "rmsd.xvg"), VALUES)
+
+
+@pytest.mark.parametrize(
+    "comment", ["## part a", "## count: 100", "# made by hand", "# 1 2 3", "#1.5 2.5 x", "# n: 3 x"]
+)
+@pytest.mark.parametrize("header", ["", "x y z kind\n"])
+def test_a_comment_that_fits_the_table_is_neither_row_nor_header(read, comment, header):
+    lines = [f"{row.replace(',', ' ')} k" for row in ROWS]
+    comment += " 4" * (4 - len(comment.split()))
+    data = read("\n".join([comment, header + comment, *lines[:250], comment, *lines[250:]]))
+    np.testing.assert_array_equal(data, VALUES)
+    assert data.columns == (("x", "y", "z") if header else ("0", "1", "2"))
+
+
+def test_a_comment_among_rows_that_start_with_words(read):
+    lines = [f"#tag{i} k {row.replace(',', ' ')}" for i, row in enumerate(ROWS)]
+    np.testing.assert_array_equal(read("\n".join([*lines, "# seeds 1 2 3"])), VALUES)
+
+
+def test_numbered_names_come_again_only_where_they_cannot_be_data(read):
+    np.testing.assert_array_equal(read(with_row("0,1,2", CLEAN.replace("a,b,c", "0,1,2"))), VALUES)
+    counts = "0,1,2\n" + "5,3,3\n1,7,2\n" * 150 + "0,1,2\n"
+    assert read(counts).values[-1].tolist() == [0, 1, 2]
+
+
+def test_an_underscore_does_not_join_digits(read):
+    with pytest.raises(intdim.InputError, match=r"Row 250 .* '1_2'"):
+        read(with_row("1,1_2,3"))

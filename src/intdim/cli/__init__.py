@@ -1,10 +1,13 @@
 """The command line. Commands import the library inside their bodies, to keep --help quick."""
 
 import atexit
+import errno
 import gc
+import os
 import signal
 import sys
 import warnings
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import typer
@@ -43,18 +46,27 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="intdim", standalone_mode=False) or 0)
+        status = app(sys.argv[1:] or ["--help"], prog_name="intdim", standalone_mode=False)
+        print(end="", flush=True)
+        sys.exit(status or 0)
     except _UsageError as error:
         _refuse(f"{error.format_message().rstrip('.')}. See --help.")
     except InputError as error:
         _refuse(error)
     except MemoryError:
         _refuse("there is not enough memory for this; try a smaller k or fewer rows.")
+    except OSError as error:  # files are refused by name where they are read and written
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF):
+            raise
+        # Python would try again to write what is left, as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        _refuse(f"Cannot write the answer: {error.strerror}.")
     finally:
         signal.signal(signal.SIGTERM, previous)
         gc.set_threshold(*thresholds)
 
 
 def _refuse(cause: object) -> NoReturn:
-    tell(f"intdim: {cause}")
+    with suppress(OSError):  # the status still tells
+        tell(f"intdim: {cause}")
     sys.exit(2)

@@ -25,6 +25,7 @@ def generate(
     import numpy as np
 
     from intdim.datasets import list_manifolds, manifold
+    from intdim.runtime import Runtime
 
     if show:
         for known, recipe in list_manifolds().items():
@@ -34,6 +35,8 @@ def generate(
         raise InputError("Name a set and a file, as in: intdim generate m7 -o roll.npy")
     suffix = require_choice("The output's suffix", output.suffix.lower(), (".npy", ".npz", ".csv"))
     check_output(output)
+    if 8 * n * max(d or 1, columns or 1) > 2 * Runtime().budget:
+        raise InputError("That many values do not fit this machine's memory; lower -n, -d or -D.")
     made = manifold(name, n, seed, d=d, D=columns, noise=noise, column_noise=column_noise)
     width = made.points.shape[1]
     with replacing(output) as temporary, temporary.open("wb") as stream:

@@ -14,7 +14,7 @@ from intdim.findings import require_choice
 def local(
     job: Job,
     output: Annotated[
-        Path, Option("--output", "-o", help="A .csv, .parquet or .npy file to write.")
+        Path, Option("--output", "-o", help="A .csv, .parquet, .npy or .h5ad file to write.")
     ],
     method: Annotated[
         str | None, Option("--method", "-m", help="A name from `intdim methods`; mle by default.")
@@ -29,15 +29,26 @@ def local(
     as_json: AsJson = False,
 ) -> None:
     """Estimate the dimension at each point."""
-    from intdim.cli.rows import SUFFIXES, write_rows
+    from intdim.cli.cells import check_cells, write_cells
+    from intdim.cli.rows import SUFFIXES, measures_of, write_rows
     from intdim.data.dataset import Dataset
 
-    require_choice("The output's suffix", output.suffix.lower(), SUFFIXES)
+    require_choice("The output's suffix", output.suffix.lower(), (*SUFFIXES, ".h5ad"))
     check_output(output, job.file, queries)
+    if into_cells := output.suffix.lower() == ".h5ad":
+        check_cells(queries or job.file, job.series.series)
     options = job.options(option, method=method, k=k, radius=radius)
     data = job.data()
     asked = job.queries(data, queries, queries_key)
     result = intdim.estimate_local(data, queries=asked, **options)
     source = asked or (data if isinstance(data, Dataset) else Dataset(None))  # or a saved search
-    write_rows(output, result, source, job.passed.groups)
+    if into_cells:
+        write_cells(
+            output,
+            queries or job.file,
+            measures_of(result, source, job.passed.groups),
+            result.options.get("sample"),
+        )
+    else:
+        write_rows(output, result, source, job.passed.groups)
     show(result, as_json)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import intdim
-from intdim.files import check_output
+from intdim.files import check_output, located
 from intdim.findings import InputError, require_extra
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ MethodOptions = Annotated[
 Count = Annotated[int | None, Option("-k", help="Neighbours per point.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
+#: Of an output whose checkpoint, with a longer name, still fits the usual 255 bytes.
+_LONGEST_NAME = 240
 _COLUMNS = "The features: names, positions from 0, ranges (2:10) or patterns (pc_*), with commas."
 _METRICS = (
     "euclidean (the default), cosine, manhattan, chebyshev, hamming, jaccard, correlation, "
@@ -139,11 +141,12 @@ def on_data(command: Callable[..., None]) -> Callable[..., None]:
         from intdim.neighbors.stream.checkpoint import remove_checkpoints
 
         output, beside = given.get("output"), None
-        if output and file.is_dir():
-            check_output(output, *file.iterdir())
-        if output and not given["checkpoint"] and os.access(output.parent, os.W_OK):
+        if output:
+            may_be_input = os.path.isdir(located(file)) and os.path.exists(output)
+            check_output(output, *(located(file).rglob("*") if may_be_input else ()))
+        if output and not given["checkpoint"] and len(os.fsencode(output.name)) < _LONGEST_NAME:
             beside = output.with_name(f"{output.name}.checkpoint")
-            given["checkpoint"] = None if beside.is_file() or output.parent.is_file() else beside
+            given["checkpoint"] = None if beside.is_file() else beside
         with ExitStack() as stack:
             if given["client"] is not None:
                 given["client"] = stack.enter_context(_connect(given["client"]))

@@ -1,14 +1,17 @@
 """Write one line per input row, in the input's order."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.dataset import Dataset
 from intdim.data.groups import split
-from intdim.files import replacing
+from intdim.files import plain_name, replacing
 from intdim.results import LocalEstimate
+from intdim.runtime import Runtime
+from intdim.tables.roles import is_whole
 
 SUFFIXES = (".csv", ".parquet", ".npy")
 #: What a spreadsheet would take for a formula; a leading apostrophe keeps it text.
@@ -24,22 +27,34 @@ def write_rows(path: Path, result: LocalEstimate, source: Dataset, group: str | 
             _write_table(temporary, _columns(result, source, group))
 
 
-def _columns(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
+def measures_of(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
+    """With NaN where a row has none."""
     measures = {"dimension": result.dimension}
     if result.bounds is not None:
         interval = result.confidence_interval()
         measures |= {"low": interval.low, "high": interval.high}
     measures |= _within_groups(result, source, group)
+    return {name: np.ma.filled(values, np.nan) for name, values in measures.items()}
+
+
+def _columns(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
+    measures = measures_of(result, source, group)
     columns: dict[str, Array] = {"row": np.arange(len(result.dimension))}
-    labels = source.labels
     if (sampled := result.options.get("sample")) is not None:
         columns["row"] = sampled
-        labels = {name: cells[sampled] for name, cells in labels.items()}
     for name in dict.fromkeys((source.id_column, group)):
-        if name is not None and len(labels.get(name, ())) == len(result.dimension):
+        cells: Any = source.labels.get(name or "", ())
+        if name and len(cells) and (sampled is not None or len(cells) == len(result.dimension)):
             taken = name.lower() in (*columns, *measures)
-            columns[f"input_{name}" if taken else name] = labels[name]
-    return columns | {name: np.ma.filled(values, np.nan) for name, values in measures.items()}
+            columns[f"input_{name}" if taken else name] = _as_typed(cells[columns["row"]])
+    return columns | measures
+
+
+def _as_typed(labels: Array) -> Array:
+    """Integers are held as floats where one is missing."""
+    if labels.dtype.kind != "f" or not is_whole(labels) or np.any(np.abs(labels) >= 2**53):
+        return labels
+    return np.array([f"{label:.0f}" if label == label else "" for label in labels], object)
 
 
 def _within_groups(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
@@ -76,10 +91,10 @@ def _write_table(path: Path, columns: dict[str, Array]) -> None:
             cell = duckdb.SQLExpression(rf"regexp_replace(c{place}::VARCHAR, '{_FORMULA}', '''\1')")
         is_formula = is_csv and name.startswith(tuple("=+-@\t\r"))
         fields.append(cell.alias("'" + name if is_formula else name))
-    with connect() as database:
+    with connect(Runtime()) as database, plain_name(path.parent) as folder:
         cells = {f"c{place}": _storable(values) for place, values in enumerate(columns.values())}
         table = database.register("cells", cells).sql("FROM cells").project(*fields)
         try:
-            (table.write_csv if is_csv else table.write_parquet)(str(path))
+            (table.write_csv if is_csv else table.write_parquet)(str(Path(folder, path.name)))
         except duckdb.IOException as error:
             raise OSError(str(error).rpartition(": ")[2]) from error

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.listed import looks_like_listed
 from intdim.data.points import frozen, is_sparse
 from intdim.data.triangles import LANDMARKS, ROUNDING, SQUARES, judge_distances, judge_matrix
 from intdim.findings import Finding, InputError
@@ -20,7 +21,7 @@ def check_matrix(matrix: Any, runtime: Runtime) -> tuple[Array, float, Finding |
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(
             f"A precomputed distance matrix must be square, not of shape {matrix.shape}. "
-            "Expand a condensed one with scipy.spatial.distance.squareform."
+            "A condensed matrix, or a list of (i, j, distance), must hold every pair."
         )
     least, largest, asymmetry = _survey(matrix, runtime)
     if not np.isfinite(asymmetry) or min(least, matrix.diagonal().min()) < -ROUNDING * largest:
@@ -54,9 +55,11 @@ def check_matrix(matrix: Any, runtime: Runtime) -> tuple[Array, float, Finding |
 
 
 def looks_like_distances(values: Any) -> tuple[Finding, ...]:
-    """A finding for a distance matrix that was passed as points."""
-    if values.shape[0] != values.shape[1] or values.shape[0] < 3 or is_sparse(values):
+    """A finding for distances that were passed as points."""
+    if is_sparse(values):
         return ()
+    if values.shape[0] != values.shape[1] or values.shape[0] < 3:
+        return looks_like_listed(values)
     step = max(1, len(values) // 256)
     part = values[::step, ::step].astype(np.float64)
     slack = ROUNDING * part.max()

@@ -62,8 +62,8 @@ def _sendable(piece: Piece) -> Any:
     return delayed(_piece_of)(chunk, piece.origin + piece.start)
 
 
-def _piece_of(values: Array, origin: int) -> Piece:
-    return Piece(ArrayShard.of(values), 0, len(values), origin)
+def _piece_of(values: Any, origin: int) -> Piece:
+    return Piece(ArrayShard.of(values), 0, values.shape[0], origin)
 
 
 def _literal(value: Any) -> Any:

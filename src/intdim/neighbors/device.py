@@ -93,7 +93,7 @@ class _Frame:
         extent = max(distances_from(points, centre[None], runtime).max() for points in sets)
         device, room = torch.device(runtime.device), 1 << 25
         if device.type == "cuda":
-            room = min(torch.cuda.mem_get_info(device)[0] // 4, 1 << 32)
+            room = min(free_bytes(device) // 4, 1 << 32)
         return cls(centre, _RADIUS / max(float(extent), 1e-300), device, room)
 
     def halves(self, points: Points, rows: int | None = None) -> Any:
@@ -114,6 +114,12 @@ class _Frame:
                 halves[span, column] = _rounded(rest)
                 rest -= halves[span, column].double()
         return halves
+
+
+def free_bytes(device: Any) -> int:
+    """The driver counts as used the blocks that PyTorch only keeps for later."""
+    kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return int(torch.cuda.mem_get_info(device)[0] + kept)
 
 
 def _rounded(values: Any) -> Any:
@@ -168,7 +174,12 @@ def _highest(scores: Any, count: int) -> tuple[Any, Any]:
 def products(queries: Any, tile: Any) -> Any:
     """Float32 output leaves cuBLAS no half-precision step to reduce in."""
     if queries.is_cuda:
-        return torch.mm(queries, tile.T, out_dtype=torch.float32)
+        try:
+            return torch.mm(queries, tile.T, out_dtype=torch.float32)
+        except torch.cuda.OutOfMemoryError:
+            raise
+        except (RuntimeError, TypeError):  # older and ROCm builds reject out_dtype
+            pass
     return (queries.double() @ tile.double().T).float()  # no setting can coarsen float64
 
 
@@ -176,8 +187,8 @@ def products(queries: Any, tile: Any) -> Any:
 def _plain_arithmetic(device: Any) -> Iterator[None]:
     """Switch off what would sum in half precision, and leave the settings as they were."""
     matmul = torch.backends.cuda.matmul
-    was_allowed = matmul.allow_fp16_accumulation
-    matmul.allow_fp16_accumulation = False
+    if was_allowed := getattr(matmul, "allow_fp16_accumulation", False):
+        matmul.allow_fp16_accumulation = False
     try:
         with torch.autocast(device.type, enabled=False):
             yield

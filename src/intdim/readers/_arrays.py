@@ -7,33 +7,8 @@ import numpy as np
 
 from intdim.data.dataset import Dataset
 from intdim.findings import InputError
+from intdim.tables.keys import Shapes, choose
 from intdim.tables.table import as_label, uniform
-
-Shapes = Mapping[str, tuple[int, ...]]
-
-_CONVENTIONAL = ("X", "x", "train", "data", "embeddings", "features", "points", "fea")
-
-
-def choose(shapes: Shapes, key: str | None) -> str:
-    """The array that `key` names, the conventional one, or else the only matrix."""
-    filled = [name for name, shape in shapes.items() if np.prod(shape, dtype=float) > 1]
-    matrices = [name for name in filled if sum(size > 1 for size in shapes[name]) > 1]
-    if key is not None:
-        key = str(key)
-        found = [key] if key in shapes else [n for n in shapes if f"/{n}".endswith(_rooted(key))]
-    else:
-        found = matrices or filled
-        found = [name for name in _CONVENTIONAL if name in found][:1] or found
-    if len(found) == 1:
-        return found[0]
-    offered = found or matrices + [name for name in filled if name not in matrices]
-    if not offered:
-        raise InputError("The file holds no array of numbers.")
-    offered.sort(key=lambda name: -np.prod(shapes[name], dtype=float))
-    shown = ", ".join(f"{n!r} ({' x '.join(map(str, shapes[n]))})" for n in offered[:12])
-    more = f" and {len(offered) - 12} smaller ones" if len(offered) > 12 else ""
-    problem = "The file holds several arrays" if found else f"There is no array {key!r}"
-    raise InputError(f"{problem}. Choose one with --key: {shown}{more}.")
 
 
 def with_labels(shapes: Shapes, key: str | None, fetch: Callable[[str], Any]) -> Dataset:
@@ -77,7 +52,3 @@ def require_bytes(claimed: int, held: int) -> None:
         raise InputError(
             f"The file is cut short: its header claims {claimed:,} bytes, and it holds {held:,}."
         )
-
-
-def _rooted(key: str) -> str:
-    return "/" + key.strip("/")

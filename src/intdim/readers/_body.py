@@ -1,17 +1,17 @@
 """The table in rows of text, without the blank rows, notes and totals among them."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from intdim.findings import Finding, InputError, counted, listed
-from intdim.readers._layout import Layout, Row, is_title, names_in
+from intdim.readers import _limits
+from intdim.readers._layout import Layout, Row
 from intdim.tables.cells import is_number
-from intdim.tables.table import Column, Table
+from intdim.tables.table import Table
 
-_BLOCK = 4096
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "all", "mean", "average"})
 #: These are summaries only beside one of the totals.
 _STATISTICS = _TOTALS | {"count", "median", "min", "max", "minimum", "maximum", "variance", "se"}
@@ -30,50 +30,49 @@ _STATISTICS |= {
 _PROSE, _CAPTION = re.compile(r"[^\W\d]{2}.* | .*[^\W\d]{2}"), re.compile(r"[^\W\d]+:( |$)")
 
 
-def table_of(rows: Iterable[tuple[int, Row]], layout: Layout, decimal: str | None) -> Table:
-    """`rows` come with their line numbers."""
-    width, text = layout.width, np.dtypes.StringDType()
-    names = [name for name in layout.names or () if name]
-    blocks, block, notes, blanks, last = [], [], list[int](), list[int](), 0
-    for line, row in rows:
-        if not "".join(row).strip():
-            if max(len(row), 1) == width and (last or (names and row)):
-                blanks.append(line)
-            continue
-        if row[0].startswith(("#", "```")) and is_title(row, width):
-            continue
-        if (
-            names
-            and row[-1].strip() in (names[-1], "")
-            and [*filter(None, names_in(row, width))] == names
-        ):
-            continue
-        if width > 2 and not "".join(row[width - 2 :]).strip() and _is_note(row):
-            is_gap = len(row) == width and re.search(r"\d", row[0])  # a date, say, with no values
-            (blanks if is_gap else notes).append(line)
-            continue
-        if len(row) < width or "".join(row[width:]).strip():
-            raise _uneven(line, len(row), width)
-        block.append(row[:width])
-        last = line
-        if len(block) == _BLOCK:
-            blocks.append(np.array(block, text))
-            block = []
-    cells = np.concatenate([*blocks, np.array(block, text).reshape(-1, width)])
-    columns = [Column(name, cells[:, place]) for place, name in enumerate(layout.headings)]
-    table = without_totals(Table(columns, decimal))
-    last -= len(cells) - len(table.columns[0].cells)
-    findings = [*layout.findings]
-    if notes:
-        message = f"Passed over {counted(len(notes), 'line')} of text alone, from line {notes[0]}."
-        findings.append(Finding("notes", message))
-    blanks = [line for line in blanks if line < last]
-    if 0 < len(blanks) < len(cells) - 1:  # more are double spacing
-        message = (
-            f"Passed over {counted(len(blanks), 'row')} with no values, from line {blanks[0]}."
-        )
-        findings.append(Finding("empty_rows", message))
-    return replace(table, findings=(*findings, *table.findings))
+@dataclass
+class Passed:
+    """The lines that held no data, counted while `data_rows` gives the others."""
+
+    notes: list[int] = field(default_factory=list)
+    blanks: list[int] = field(default_factory=list)
+    rows: int = 0
+    last: int = 0
+
+    def data_rows(
+        self, rows: Iterable[tuple[int, Row]], layout: Layout
+    ) -> Iterator[tuple[int, Row]]:
+        """`rows` come with their line numbers."""
+        width = layout.width
+        for seen, (line, row) in enumerate(rows):
+            if seen > 2 * self.rows + _limits.LINES_WITHOUT_DATA:
+                what = "lines without data"
+                raise _limits.past(_limits.LINES_WITHOUT_DATA, what, "Delete them.")
+            if not (row and (row[-1].strip() or "".join(row).strip())):
+                if max(len(row), 1) == width and (self.last or (layout.names and row)):
+                    self.blanks.append(line)
+            elif layout.skips(row):
+                continue
+            elif width > 2 and not "".join(row[width - 2 :]).strip() and _is_note(row, layout):
+                is_gap = len(row) == width and re.search(r"\d", row[0])  # a date with no values
+                (self.blanks if is_gap else self.notes).append(line)
+            elif len(row) < width or "".join(row[width:]).strip():
+                raise _uneven(line, len(row), width)
+            else:
+                self.rows, self.last = self.rows + 1, line
+                yield line, row[:width]
+
+    def findings(self, totals: int) -> Iterator[Finding]:
+        """`totals` counts the last rows that turned out to be no data either."""
+        if self.notes:
+            lines = counted(len(self.notes), "line")
+            yield Finding("notes", f"Passed over {lines} of text alone, from line {self.notes[0]}.")
+        blanks = [line for line in self.blanks if line < self.last - totals]
+        if 0 < len(blanks) < self.rows - 1:  # more are double spacing
+            rows = counted(len(blanks), "row")
+            yield Finding(
+                "empty_rows", f"Passed over {rows} with no values, from line {blanks[0]}."
+            )
 
 
 def without_totals(table: Table) -> Table:
@@ -106,8 +105,10 @@ def _word(cell: str) -> str:
     return cell.strip(" :").replace(".", "").lower()
 
 
-def _is_note(row: Row) -> bool:
+def _is_note(row: Row, layout: Layout) -> bool:
     """Prose alone, or a caption such as "Source: ...", which may hold the separator."""
+    if len(row) == layout.width and any(is_number(row[place]) for place in layout.numeric):
+        return False
     is_alone = not "".join(row[1:]).strip() and not is_number(row[0])
     return bool(_CAPTION.match(row[0]) or (is_alone and _PROSE.search(row[0])))
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -17,26 +18,45 @@ from intdim.tables.cells import MISSING, PLAIN, holds_numbers, is_missing, is_va
 from intdim.tables.roles import names_rows
 
 Row = list[str]
+COMMENT_MARKS = ("#", "```")
+#: These show that a comment is a sentence, even if it has a word for each column.
+_PROSE = re.compile(r"(?i)by|of|the|from|with|for|and|is|are|on|this|using|=|.*:|[-=*#]{2,}")
 #: A reading beyond an instrument's range.
 _CENSORED = re.compile(r"(?i)[<>≤≥]=? ?(?:[\d.,e-]+|[a-z]{2,3})|n\.?d\.?|bdl|b?lo[dq]")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`start` counts the rows above the data."""
+    """`start` counts the rows above the data, and `numeric` lists the columns of numbers."""
 
     width: int
     start: int
     names: Row | None
+    numeric: list[int]
     findings: tuple[Finding, ...] = ()
+    #: Whether a row of data could read just as the header does, as 0,1,2 can among counts.
+    names_may_be_data: bool = False
 
-    @property
+    @cached_property
     def headings(self) -> Sequence[str | None]:
         return [None] * self.width if self.names is None else self.names
+
+    @cached_property
+    def _repeatable(self) -> Row:
+        return [] if self.names_may_be_data else _filled(self.names or [])
+
+    def skips(self, row: Row) -> bool:
+        """Whether a row among the data is a comment, or the header again."""
+        if row[0].startswith(COMMENT_MARKS) and _is_comment(row, self.width, self.numeric):
+            return True
+        names = self._repeatable
+        may_repeat = names and row[-1].strip() in (names[-1], "")
+        return bool(may_repeat and _filled(names_in(row, self.width)) == names)
 
 
 def usual_width(rows: list[Row]) -> int:
     """The commonest length of the rows that hold numbers."""
+    rows = [row for row in rows if row and not row[0].startswith("#")] or rows
     numeric = [row for row in rows if any(map(is_value, row))] or [row for row in rows if row]
     return max(Counter(map(len, numeric)).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
 
@@ -48,6 +68,7 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         rows = [[] if i <= directives[-1] else row for i, row in enumerate(rows)]
     width = usual_width(rows)
     full = [row for row in rows if len(row) == width and _filled(row)]
+    full = [row for row in full if not row[0].startswith("#")] or full
     body = full[len(full) // 2 :][:20] or [[""] * width]
     numeric = [
         place
@@ -56,7 +77,12 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         or is_vector(body[0][place])
     ]
     if not numeric:
-        raise InputError("The file holds no rows of numbers.")
+        raise InputError(_no_numbers(len(full)))
+    comments = {
+        i
+        for i, row in enumerate(rows)
+        if row and row[0].startswith(COMMENT_MARKS) and _is_comment(row, width, numeric)
+    }
 
     def is_data(row: Row) -> bool:
         return len(row) == width and 2 * sum(is_value(row[p]) for p in numeric) > len(numeric)
@@ -64,8 +90,12 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     def names_at(index: int) -> Row:
         return _padded(rows[index], body, numeric)
 
-    first = next((i for i, row in enumerate(rows) if is_data(row)), rows.index(body[0]))
+    first = next(
+        (i for i, row in enumerate(rows) if is_data(row) and i not in comments), rows.index(body[0])
+    )
     above = [i for i in range(first) if _is_heading(names_at(i), width, numeric)]
+    # A comment holds the names only where no other row does.
+    above = [i for i in above if i not in comments] or [i for i in above if _lists_names(rows[i])]
     while above and above[0] < first - 1 and _is_reading(rows[first - 1], width, numeric):
         first -= 1
     above = [i for i in above if i < first]
@@ -78,12 +108,13 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         start = 1  # word2vec's count of words and their length
     # Below a header, a row of text alone may be a row with every value missing.
     while start < first and (
-        _is_units(rows[start], numeric)
-        or (is_title(rows[start], width) and not (above and _has_only_a_label(rows[start], width)))
+        start in comments
+        or _is_units(rows[start], numeric)
+        or (_is_title(rows[start], width) and not (above and _has_only_a_label(rows[start], width)))
     ):
         start += 1
     if not above:
-        return Layout(width, start, None)
+        return Layout(width, start, None, numeric)
     # A row of units may follow the names.
     block = [i for i in above if all(j in above for j in range(i, above[-1]))]
     names = max(map(names_at, block), key=lambda row: len(set(row)))
@@ -91,14 +122,44 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     if above == [first] and header is None and "0" not in names[:2]:
         message = "Took the first row of numbers for the column names; --no-header keeps it."
         findings = (Finding("header", message),)
-    return Layout(width, start, names, findings)
+    cells = (row[place].strip() for row in [names, *body] for place in numeric)
+    are_counts = all(cell.lstrip("-").isdigit() or not cell for cell in cells)
+    return Layout(width, start, names, numeric, findings, are_counts)
+
+
+def _no_numbers(rows: int) -> str:
+    if rows < 3:
+        return "The file holds no rows of numbers."
+    return (
+        "The file holds text, and no rows of numbers. For words or sequences, save their "
+        "embeddings, or a square matrix of the distances between them to read with "
+        "--metric precomputed."
+    )
+
+
+def _is_comment(row: Row, width: int, numeric: list[int]) -> bool:
+    """Of a row that starts with a comment mark, which may also start a word, an id or #N/A."""
+    if is_missing(row[0]):
+        return False
+    if len(row) != width or 0 in numeric or (not row[0].strip("#") and 1 not in numeric):
+        return True
+    cells = [row[place] for place in numeric if not is_missing(row[place])]
+    if row[0][1:2] in " #`!":  # the mark stands apart, so only a full row of numbers is data
+        return not (cells and all(map(is_value, cells)))
+    return bool(cells) and not any(map(is_value, cells))
+
+
+def _lists_names(comment: Row) -> bool:
+    words = [cell.strip() for cell in comment]
+    is_prose = words[0] == "#" and any(map(_PROSE.fullmatch, words[1:]))
+    return not (is_prose or words[0].startswith("##") or words[0].endswith(":"))
 
 
 def _filled(row: Row) -> Row:
     return [cell for cell in row if cell.strip()]
 
 
-def is_title(row: Row, width: int) -> bool:
+def _is_title(row: Row, width: int) -> bool:
     filled = _filled(row)
     if len(row) > 1 and row[0] == "#" and not (is_value(row[1]) or is_missing(row[1])):
         return True  # a comment; before numbers, the sign may be a word of a vocabulary

@@ -1,16 +1,32 @@
 """JSON Lines, or one JSON array of records, with plain or list fields."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from intdim.files import plain_name
 from intdim.findings import InputError
+from intdim.readers import _limits
 from intdim.readers._options import Options
-from intdim.readers.database import connect, fetch, literal
-from intdim.tables.table import Table
+from intdim.readers.database import connect
+from intdim.tables.table import Column, Table
 
-_FIRST_RECORDS, _SMALL_BYTES = 200, 1 << 21
+_FIRST_RECORDS = 200
+_AS_THEY_ARE = {"boolean", "double", "bigint", "ubigint", "varchar", "list"}
+#: Otherwise DuckDB would rewrite text that looks like a date, and labels come back as typed.
+_NO_DATES = "(never)%Y"
+_SHAPES = """
+    SELECT DISTINCT json_structure(json)::VARCHAR AS shape
+    FROM (FROM read_json_objects($file, hive_partitioning = false) LIMIT $records)
+"""
+_COUNTS = f"""
+    WITH shapes AS MATERIALIZED ({_SHAPES}),
+    fields AS (SELECT unnest(regexp_extract_all(shape, '"[^"]*":')) AS field FROM shapes)
+    SELECT (SELECT count(*) FROM shapes), (SELECT count(DISTINCT field) FROM fields)
+"""
 
 
 def load(path: Path, options: Options) -> Table:
@@ -22,40 +38,84 @@ def load(path: Path, options: Options) -> Table:
 
     if path.suffix.lower() == ".json":
         _refuse_one_object(path)
-    with connect() as database:
+    with plain_name(path, as_pattern=True) as name, connect(options.runtime) as database:
 
         def read(sample_size: int) -> Table:
             # Records stay records, however many fields they have.
             records = database.read_json(
-                literal(path),
+                name,
                 hive_partitioning=False,
                 sample_size=sample_size,
                 map_inference_threshold=-1,
                 field_appearance_threshold=0.0,
+                date_format=_NO_DATES,
+                timestamp_format=_NO_DATES,
             )
-            return replace(fetch(records), decimal=options.decimal)
+            return replace(_fetch(records), decimal=options.decimal)
 
-        def have_one_shape(limit: str) -> bool:
-            objects = f"SELECT json FROM read_json_objects(?, hive_partitioning = false) {limit}"
-            query = f"SELECT count(DISTINCT json_structure(json)) FROM ({objects})"
-            return database.execute(query, [literal(path)]).fetchall() == [(1,)]
+        try:
+            if _count_shapes(database, name) == 1:
+                with suppress(duckdb.InvalidInputException):  # such as text after times of day
+                    return read(_FIRST_RECORDS)
+            return read(-1)
+        except duckdb.OutOfMemoryException as error:
+            raise InputError(
+                "Reading these records takes more than the memory budget; raise memory (--memory)."
+            ) from error
+        except duckdb.InvalidInputException as error:
+            if "maximum_object_size" not in str(error):
+                raise
+            remedy = "Give each point a record of its own."
+            raise _limits.past(2**24, "bytes in one JSON record", remedy) from error
 
-        with suppress(duckdb.InvalidInputException):  # such as text after dates
-            is_long = path.stat().st_size > _SMALL_BYTES
-            if is_long and have_one_shape(f"LIMIT {_FIRST_RECORDS}") and have_one_shape(""):
-                return read(_FIRST_RECORDS)
-        return read(-1)
+
+def _count_shapes(database: Any, name: str) -> int:
+    """Ever more records are looked at, so that a file with endless fields is refused early."""
+    for records in (_FIRST_RECORDS, 2 * _limits.JSON_FIELDS, 2**61):
+        [(shapes, fields)] = database.execute(
+            _COUNTS, {"file": name, "records": records}
+        ).fetchall()
+        if fields > _limits.JSON_FIELDS:
+            remedy = "Each field is a column; put a long vector in one field, as a list."
+            raise _limits.past(_limits.JSON_FIELDS, "different JSON fields", remedy)
+    return int(shapes)
+
+
+def _fetch(relation: Any) -> Table:
+    """The relation's columns, with the fields of structs as columns of their own."""
+    found = [
+        column
+        for place, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True))
+        for column in _flattened(name, f"#{place + 1}", kind)
+    ]
+    query = ", ".join(f"{expression} AS c{i}" for i, (_, expression) in enumerate(found))
+    cells = relation.project(query).fetchnumpy()
+    return Table([Column(name, cells[f"c{i}"]) for i, (name, _) in enumerate(found)])
+
+
+def _flattened(name: str, expression: str, kind: Any) -> Iterator[tuple[str, str]]:
+    """Columns go by position, so that no name from the file enters the query."""
+    if kind.id == "struct":
+        for place, (field, inner) in enumerate(kind.children, 1):
+            part = f"struct_extract_at({expression}, {place})"
+            yield from _flattened(f"{name}.{field}", part, inner)
+    elif str(kind) == "JSON":  # cells of mixed types
+        yield name, f"json_extract_string({expression}, '$')"
+    elif str(kind) == "JSON[]":
+        yield name, f"CAST({expression} AS VARCHAR)"
+    else:
+        yield name, expression if kind.id in _AS_THEY_ARE else f"CAST({expression} AS VARCHAR)"
 
 
 def _refuse_one_object(path: Path) -> None:
     """DuckDB would spend minutes making a column of every cell."""
     with path.open(encoding="utf-8-sig") as stream:
-        if not stream.read(64).lstrip().startswith("{"):
-            return
-        stream.seek(0)
-        with suppress(json.JSONDecodeError):  # more objects follow
-            if any(isinstance(field, dict | list) for field in json.load(stream).values()):
-                raise InputError(
-                    "The file holds one JSON object, not a record for each row. "
-                    'From pandas, save it with to_json(orient="records").'
-                )
+        text = stream.read(_limits.LINE_CHARACTERS)
+    if not text[:64].lstrip().startswith("{"):
+        return
+    with suppress(json.JSONDecodeError):  # more objects follow
+        if any(isinstance(field, dict | list) for field in json.loads(text).values()):
+            raise InputError(
+                "The file holds one JSON object, not a record for each row. "
+                'From pandas, save it with to_json(orient="records").'
+            )

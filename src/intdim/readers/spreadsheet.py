@@ -1,38 +1,51 @@
 """Excel and OpenDocument sheets; `key` names the sheet."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from intdim.arrays import Array
+from intdim.files import plain_name
 from intdim.findings import InputError, listed, require_extra
-from intdim.readers._arrays import choose
-from intdim.readers._body import table_of, without_totals
+from intdim.readers._body import Passed, without_totals
 from intdim.readers._layout import find_layout
 from intdim.readers._options import Options
 from intdim.tables.cells import is_value
+from intdim.tables.keys import choose
 from intdim.tables.table import Column, Table
 
 
 def load(path: Path, options: Options) -> Table:
-    with require_extra("python_calamine", "formats").CalamineWorkbook.from_path(path) as book:
+    calamine = require_extra("python_calamine", "formats")
+    with plain_name(path) as file, calamine.CalamineWorkbook.from_path(file) as book:
         sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
         cells = sheets[_sheet_name(sheets, options.key)].to_python(skip_empty_area=True)
-    layout = find_layout([_texts(row) for row in cells[:200]], options.header)
+    layout, passed = find_layout([_texts(row) for row in cells[:200]], options.header), Passed()
     columns = list(zip(*cells[layout.start :], strict=True))
-    numeric = [set(map(type, column)) == {float} for column in columns]
+    kinds = [set(map(type, column)) for column in columns]
     # Two columns with a number in every row leave no room for blank rows, notes or more headers.
-    if sum(numeric) < 2:
+    if kinds.count({float}) < 2:
         rows = enumerate(map(_texts, cells[layout.start :]), layout.start + 1)
-        return table_of(rows, layout, options.decimal)
-    arrays = (
-        np.array(column) if is_numeric else np.array(_texts(column), object)
-        for column, is_numeric in zip(columns, numeric, strict=True)
-    )
-    return without_totals(
-        Table(list(map(Column, layout.headings, arrays)), options.decimal, layout.findings)
-    )
+        kept = [cells[line - 1] for line, _ in passed.data_rows(rows, layout)]
+        columns = list(zip(*kept, strict=True))
+        kinds = [set(map(type, column)) for column in columns]
+    if not columns:
+        raise InputError("The sheet has no rows of data.")
+    arrays = map(_array, columns, kinds)
+    table = without_totals(Table(list(map(Column, layout.headings, arrays)), options.decimal))
+    totals = len(columns[0]) - table.rows
+    return replace(table, findings=(*layout.findings, *passed.findings(totals), *table.findings))
+
+
+def _array(column: tuple[Any, ...], kinds: set[type]) -> Array:
+    if kinds == {float}:
+        return np.array(column)
+    if kinds == {float, str} and not any(cell for cell in column if isinstance(cell, str)):
+        return np.array([np.nan if cell == "" else cell for cell in column])
+    return np.array(_texts(column), object)
 
 
 def _sheet_name(sheets: dict[str, Any], key: str | None) -> str:

@@ -21,7 +21,7 @@ _TIDY = str.maketrans(
 _EXPONENT = r"(?:[eEdD][+-]?\d+)?"
 #: For each decimal mark, the numbers that need no tidying.
 PLAIN = {
-    mark: re.compile(rf"[+-]?(?:(?:\d+[{mark}]?\d*|[{mark}]\d+){_EXPONENT}|(?i:inf(?:inity)?))")
+    mark: re.compile(rf"[+-]?(?:(?:\d++[{mark}]?\d*+|[{mark}]\d++){_EXPONENT}|(?i:inf(?:inity)?))")
     for mark in ".,"
 }
 _GROUPED = {
@@ -39,7 +39,7 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_marks(_tidy(cell).removesuffix("%").rstrip()))
+    return bool(PLAIN["."].fullmatch(cell) or _marks(_tidy(cell).removesuffix("%").rstrip()))
 
 
 def is_vector(cell: str) -> bool:
@@ -66,6 +66,11 @@ def holds_numbers(sample: list[str]) -> bool:
     """Mostly numbers, or many different numbers beside a few words such as "unknown"."""
     words = [cell for cell in sample if not (is_number(cell) or _MEASURED.fullmatch(cell))]
     return 2 * len(words) < len(sample) or len(set(words)) <= 3 < len(set(sample)) - 10
+
+
+def have_one_length(cells: Sequence[str]) -> bool:
+    """Whether all are runs of as many digits, three or more, as codes are."""
+    return len(set(map(len, cells))) == 1 and len(cells[0]) > 2 and all(map(str.isdigit, cells))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

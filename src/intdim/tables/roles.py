@@ -5,6 +5,7 @@ whole number too, so being whole and distinct is never enough.
 """
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -36,10 +37,28 @@ def is_id_name(name: str) -> bool:
     return bool(words) and (words[-1] in _ID_WORDS or words[0] == "id")
 
 
-def numeric_role(name: str | None, values: Array, others: list[Array], first: bool) -> str | None:
-    """Why the column is no feature, or None if it is one. `name` is None without a header."""
-    plain = None if name is None else " ".join(_words(name))
-    if len(values) < 3 or values.dtype.kind == "b":
+def is_telling(name: str) -> bool:
+    """Whether a column of this name may be no feature, given the right values."""
+    plain = " ".join(_words(name))
+    return names_rows(name) or plain in _CLASS_NAMES or _TIME_NAME.fullmatch(plain) is not None
+
+
+def numeric_role(
+    name: str | None, column: Array, others: list[Array], first: bool, is_text: bool
+) -> str | None:
+    """Why the column is no feature, or None if it is one. `name` is None without a header.
+
+    Instruments and simulations start each line of a text file with the time, and arrays do not.
+    """
+    if name is not None and is_id_name(name) and column.dtype.kind != "b":
+        return "ids"
+    is_suspect = first or is_whole(column[:_GLANCE]) or (name is not None and is_telling(name))
+    if not is_suspect or column.dtype.kind == "b":
+        return None
+    plain, values = None if name is None else " ".join(_words(name)), column
+    if first or (name is not None and is_telling(name)):
+        values = _filled(column)  # one blank cell does not turn an id into a measurement
+    if len(values) < 3:
         return None
     if name is not None and ((first and not name) or _INDEX_NAME.fullmatch(name)):
         return "row labels"  # as pandas and R save them
@@ -49,21 +68,19 @@ def numeric_role(name: str | None, values: Array, others: list[Array], first: bo
         if np.all(rises(values[1:], values[:-1])):
             return "times"
     if name is None and first and len(others) > 1 and _is_clock(values):
-        return "times"
+        return "times" if is_text else None
     if not is_whole(values[:_GLANCE]):
         return None
-    if name is not None and is_id_name(name) and is_whole(values):
-        return "ids"
     if plain in ("date", "timestamp") and np.nanmin(values) > 10**7:
         return "dates"
-    if plain in _CLASS_NAMES and is_whole(values) and 2 * len(np.unique(values)) <= len(values):
+    if plain in _CLASS_NAMES and is_whole(values) and repeats(values):
         return "classes"
-    if not all_distinct(values[:_GLANCE]):
+    if not _all_distinct(_filled(values[:_GLANCE])):
         return None
-    if len(values) > 4 and np.all(np.diff(values[:_GLANCE]) == 1) and np.all(np.diff(values) == 1):
+    if _counts_rows(column[:_GLANCE]) and _counts_rows(column):
         return "row numbers"
     serial = name is not None and names_rows(name)
-    if not (serial or first) or not (is_whole(values) and all_distinct(values)):
+    if not (serial or first) or not (is_whole(values) and _all_distinct(values)):
         return None
     # No measurement fills half of its range without one repeat.
     dense = len(values) >= 30 and float(values.max()) - float(values.min()) < 2 * len(values)
@@ -72,10 +89,15 @@ def numeric_role(name: str | None, values: Array, others: list[Array], first: bo
     # Without a name to go by: long numbers, far beyond every other column's.
     if name is None and values.min() >= 0:
         typical = float(np.median(values[:_GLANCE]))
-        glances = (np.abs(other[:_GLANCE], dtype=float) for other in others if other is not values)
+        glances = (np.abs(other[:_GLANCE], dtype=float) for other in others if other is not column)
         if typical >= 10**5 and not any(np.any(100 * glance > typical) for glance in glances):
             return "ids"
     return None
+
+
+def _counts_rows(values: Array) -> bool:
+    offsets = _filled(values - np.arange(len(values)))
+    return len(offsets) > 4 and bool(np.all(offsets == offsets[0]))
 
 
 def _is_clock(values: Array) -> bool:
@@ -91,12 +113,26 @@ def is_whole(values: Array) -> bool:
     return values.dtype.kind != "f" or not np.any(np.floor(values) < values)
 
 
-def all_distinct(values: Array) -> bool:
-    if values.dtype == object:
-        return len(set(values)) == len(values)
+def repeats(values: Array) -> bool:
+    """Whether each value occurs twice on average, as those of a label do."""
+    return 2 * len(np.unique(values)) <= len(values)
+
+
+def tells_rows_apart(cells: Array) -> bool:
+    """Whether nine cells in ten are different."""
+    distinct = set(cells) if cells.dtype == object else np.unique(cells)
+    return 10 * len(distinct) >= 9 * len(cells)
+
+
+def _filled(values: Array) -> Array:
+    return values[~np.isnan(values)] if values.dtype.kind == "f" else values
+
+
+def _all_distinct(values: Array) -> bool:
     ordered = np.sort(values)
     return bool(np.all(ordered[1:] > ordered[:-1]))
 
 
+@lru_cache(maxsize=64)
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

@@ -1,7 +1,8 @@
 """Points that stay where they are stored, and are read a block at a time."""
 
+import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -40,21 +41,51 @@ class ArrayShard(Shard):
         return cls(values.shape[0], values.shape[1], values.dtype, values)
 
     def blocks(self, start: int, stop: int, size: int) -> Iterator[Array]:
-        values = np.asarray(self.values[start:stop])
-        return (values[first : first + size] for first in range(0, len(values), size))
+        values = self.values[start:stop]
+        values = values.compute() if is_dask(values) else values
+        values = values.tocsr() if hasattr(values, "tocsr") else values
+        for first in range(0, values.shape[0], size):
+            block = values[first : first + size]
+            yield block.toarray() if hasattr(block, "toarray") else np.asarray(block)
 
 
 @dataclass(frozen=True, eq=False)
 class MappedShard(Shard):
-    """Each block has a mapping of its own, so its pages leave memory when it is dropped."""
+    """Each block has a mapping of its own, so its pages leave memory when it is dropped.
+
+    The first `row_axes` axes of the stored array number the rows, and the others the columns.
+    """
 
     path: str
     offset: int
+    shape: tuple[int, ...]
     strides: tuple[int, ...]
+    row_axes: int = 1
 
     def read(self, start: int, stop: int) -> Array:
-        file, shape = np.memmap(self.path, np.uint8, "r"), (self.rows, self.columns)
-        return np.ndarray(shape, self.dtype, file, self.offset, self.strides)[start:stop]
+        file = np.memmap(self.path, np.uint8, "r")
+        stored = np.ndarray(self.shape, self.dtype, file, self.offset, self.strides)
+        if self.row_axes == 1:
+            return stored[start:stop].reshape(-1, self.columns)
+        return stored[np.unravel_index(np.arange(start, stop), self.shape[: self.row_axes])]
+
+
+@dataclass(frozen=True, eq=False)
+class StoredLabel:
+    """Stands as a label of a `Source`, and fetches only the rows that are asked for."""
+
+    rows: int
+    fetch: Callable[[Array], Array]
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __getitem__(self, rows: Any) -> Any:
+        cells = self.fetch(np.atleast_1d(rows))
+        return cells if np.ndim(rows) else cells[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.fetch(np.arange(self.rows)), dtype)
 
 
 class Piece(NamedTuple):
@@ -92,11 +123,15 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Stands as the `values` of a `Dataset` that is not in memory."""
+    """Stands as the `values` of a `Dataset` that is not in memory.
+
+    With `layers`, each row is one item of a 3-D array: that many layers, side by side.
+    """
 
     shards: tuple[Shard, ...]
     kept: list[int] | None = None
     standard: tuple[Array, Array] | None = None
+    layers: int = 0
     ndim = 2
 
     def __len__(self) -> int:
@@ -115,6 +150,10 @@ class Source:
     def row_bytes(self) -> int:
         """What a row costs to search in memory: itself, two 16-bit copies and some numbers."""
         return self.shards[0].columns * (np.dtype(self.layout.dtype).itemsize + 4) + 100
+
+    def items(self, rows: Array) -> Array:
+        """Rows of this source, in the shape that they were stored in."""
+        return rows.reshape(len(rows), self.layers, -1) if self.layers else rows
 
     def fits(self, budget: int) -> bool:
         return len(self) * self.row_bytes <= budget
@@ -158,7 +197,18 @@ def as_source(data: Any, in_memory_too: bool) -> Dataset | None:
     return replace(dataset, values=Source(tuple(shards)))
 
 
-def _mapped(values: Array) -> MappedShard | None:
+def mapped_source(values: Array, feature_axis: int | None) -> Source:
+    """Of a file's array. Without an axis for the features, each item is a row, in layers."""
+    if feature_axis is None:
+        view, row_axes, layers = values, 1, values.shape[1]
+    else:
+        view = values[:, None] if values.ndim == 1 else np.moveaxis(values, feature_axis, -1)
+        row_axes, layers = view.ndim - 1, 0
+    shape = math.prod(view.shape[:row_axes]), math.prod(view.shape[row_axes:])
+    return Source((_mapped(view, row_axes) or ArrayShard.of(view.reshape(shape)),), layers=layers)
+
+
+def _mapped(values: Array, row_axes: int = 1) -> MappedShard | None:
     """Where in its file a view of a memory map lies, if the file holds what the view shows."""
     root: Any = values
     while isinstance(root.base, np.ndarray):
@@ -167,6 +217,7 @@ def _mapped(values: Array) -> MappedShard | None:
     if path is None or root.mode == "c" or not os.path.isfile(path):
         return None
     offset = root.offset + values.ctypes.data - root.ctypes.data
+    rows, columns = math.prod(values.shape[:row_axes]), math.prod(values.shape[row_axes:])
     return MappedShard(
-        len(values), values.shape[1], values.dtype, os.fspath(path), offset, values.strides
+        rows, columns, values.dtype, os.fspath(path), offset, values.shape, values.strides, row_axes
     )

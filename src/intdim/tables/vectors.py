@@ -14,7 +14,7 @@ from intdim.tables.values import narrowest
 def as_matrix(name: str, cells: Array, sample: list[str] | None, guess: bool) -> Array | None:
     """A column of equally long lists of numbers as a matrix; None for any other column."""
     if cells.dtype != object:
-        return cells.reshape(len(cells), -1) if cells.ndim > 1 else None
+        return cells.reshape(cells.shape[0], -1) if cells.ndim > 1 else None
     rows: Any = cells
     if sample is not None:
         if not sample or not any(map(text.is_vector, sample[:5])):

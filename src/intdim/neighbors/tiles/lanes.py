@@ -8,17 +8,17 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import config, types
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from intdim.arrays import Array
 from intdim.kernels import count_ones, inner_kernel, lowest_bit
 
-_FEATURES = config.CPU_FEATURES
-if _FEATURES is None:
-    _FEATURES = binding.get_host_cpu_features().flatten()
+#: Of the processor that Numba compiles for, which may be told to use less than the host has.
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
 WIDE = "+avx512bw" in _FEATURES
 _PERMUTES = "+avx2" in _FEATURES
 
