@@ -23,7 +23,7 @@ LAYERS = [
     {"estimators"},
     {"loading"},
     {"index"},
-    {"calls", "delays"},
+    {"calls", "delays", "gaps"},
     {"benchmark", "report", "sklearn"},
     {"cli"},
     {"__init__", "__main__"},

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from intdim.data.dataset import Dataset
     from intdim.delays import delay_embedding
     from intdim.estimators.registry import Method, list_methods
+    from intdim.gaps import fill_gaps
     from intdim.index import Index
     from intdim.neighbors.lists import Neighbors
     from intdim.readers import read
@@ -39,6 +40,7 @@ __all__ = [
     "delay_embedding",
     "estimate",
     "estimate_local",
+    "fill_gaps",
     "list_methods",
     "nearest_neighbors",
     "profile",
@@ -55,6 +57,7 @@ _HOMES = {
     "data.dataset": ("Dataset",),
     "delays": ("delay_embedding",),
     "estimators.registry": ("Method", "list_methods"),
+    "gaps": ("fill_gaps",),
     "index": ("Index",),
     "neighbors.lists": ("Neighbors",),
     "readers": ("read",),

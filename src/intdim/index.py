@@ -15,6 +15,7 @@ from intdim.arrays import Array
 from intdim.data.check import Checked, check, require_same_columns
 from intdim.data.dataset import Dataset
 from intdim.data.groups import Grouping, require_same_order, split
+from intdim.data.listed import as_square
 from intdim.data.metrics import settle_metric
 from intdim.data.points import frozen
 from intdim.data.sparse import is_large
@@ -28,6 +29,7 @@ from intdim.neighbors.stored import StoredSample
 from intdim.neighbors.stream.check import METRICS, check_stream
 from intdim.neighbors.stream.sample import StreamedSample
 from intdim.neighbors.stream.sweep import fetch
+from intdim.runtime import Preferred
 from intdim.settings import SHAPING, Settings, draw_rows, shared
 from intdim.tables.source import Source, is_dask
 
@@ -76,6 +78,7 @@ class Index:
         columns: Columns | None = None,
         exclude: Columns | None = None,
         key: str | None = None,
+        feature_axis: int | None = None,
         groups: ArrayLike | str | None = None,
         sample: int | ArrayLike | None = None,
         approximate: bool = False,
@@ -109,7 +112,7 @@ class Index:
             return X._with_options(given) if given else X
         # Unless told otherwise, search where the data already is.
         if getattr(X, "is_cuda", False) is True:
-            given.setdefault("device", X.device)
+            given.setdefault("device", Preferred(X.device))
         if "client" not in given and is_dask(X) and "distributed" in sys.modules:
             with suppress(ValueError):  # there is none
                 given["client"] = sys.modules["distributed"].default_client()
@@ -243,6 +246,8 @@ class Index:
                 )
                 data = replace(data, findings=(*data.findings, Finding("file_metric", message)))
                 settings = replace(settings, metric=data.metric)
+            if settings.metric == "precomputed":
+                data = as_square(data)
             self._loaded = data if settings.groups is None else in_memory(data, settings)
             self.grouping = split(self._loaded, settings.groups, settings.metric == "precomputed")
             self.data = self.grouping.data

@@ -32,7 +32,8 @@ _HELP = {
     "time_window": "Rows at most this far apart are not each other's neighbours.",
     "columns": "The columns of a table to use: names, positions, ranges or patterns.",
     "exclude": "The columns of a table to leave out.",
-    "key": "The array to read, where a file holds several.",
+    "key": "The array to read, where a file or an AnnData object holds several.",
+    "feature_axis": "The axis that holds the features; each place on the other axes is a point.",
     "groups": "A label for each row, or the name of a column; the result gains `by_group`.",
     "sample": "A count of random rows, or row numbers. A local method takes them as its queries "
     'and lists them in `options["sample"]`; any other method uses these rows alone.',
@@ -40,7 +41,7 @@ _HELP = {
     "memory": '"1GB" or bytes; larger data is searched block by block. Half of all by default.',
     "checkpoint": "A folder in which a long search in blocks keeps its progress and finds it.",
     "client": "A `dask.distributed.Client` whose workers do the search.",
-    "device": '"cuda", "cuda:N" or "cpu": search through PyTorch. A CUDA tensor uses its own.',
+    "device": '"cuda", "cuda:N" or "cpu": search through PyTorch. A CUDA tensor tries its own.',
     "n_jobs": "Threads; all cores by default.",
     "progress": "Show a bar on standard error during long work.",
     "rng": "A seed or generator; fixed by default, so a repeated call gives the same answer.",

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,10 @@ from intdim.findings import InputError
 from intdim.neighbors.archive import is_archive
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.stream.sweep import fetch
+from intdim.runtime import Runtime
 from intdim.settings import Settings
 from intdim.tables.convert import as_dataset
+from intdim.tables.frames import is_table
 from intdim.tables.source import Source, as_source
 
 
@@ -22,12 +23,14 @@ def load(data: Any, settings: Settings | None = None) -> Dataset | Neighbors:
 
     Data that is to be searched in blocks comes back with a `Source` for its values.
     """
-    names = ("key", "columns", "exclude") if settings else ()
+    names = ("key", "columns", "exclude", "feature_axis") if settings else ()
     choice = {name: value for name in names if (value := getattr(settings, name)) is not None}
-    if isinstance(data, str | os.PathLike):
+    is_path = isinstance(data, str | os.PathLike)
+    if settings and isinstance(settings.groups, str) and (is_path or is_table(data)):
+        # As a feature it would be read as numbers, and labels such as 1.1 and 1.10 would merge.
+        choice["exclude"] = [choice.get("exclude", ()), settings.groups]
+    if is_path:
         data, choice = read_path(data, settings, **choice), {}
-    if "key" in choice:
-        raise InputError("key names an array in a file, but the data is not a path.")
     if isinstance(data, Neighbors):
         return data
     if settings is not None:
@@ -39,22 +42,24 @@ def load(data: Any, settings: Settings | None = None) -> Dataset | Neighbors:
 
 def read_path(path: Any, settings: Settings | None, **reading: Any) -> Dataset | Neighbors:
     """As `read`, but a saved search is loaded, and shards and large files are only opened."""
-    from intdim.readers import read
-    from intdim.readers.shards import open_shards
+    from intdim.readers import open_path
 
     if is_archive(path):
         return Neighbors.load(path)
-    if settings is not None and settings.metric != "precomputed":
-        choice = {name: reading.get(name) for name in ("key", "columns", "exclude")}
-        is_shared = settings.runtime.client is not None and settings.groups is None
-        if opened := open_shards(Path(path), 0 if is_shared else settings.runtime.budget, **choice):
-            return opened
-    return read(path, **reading)
+    if settings is None:
+        return open_path(path, Runtime(), None, **reading)
+    budget = None if settings.metric == "precomputed" else settings.runtime.budget
+    if budget and settings.runtime.client is not None and settings.groups is None:
+        budget = 0  # the workers read it
+    return open_path(path, settings.runtime, budget, **reading)
 
 
 def load_queries(queries: Any, data: Dataset, settings: Settings) -> Dataset:
     """Queries may come with the data's chosen columns alone, or with all that it had."""
+    # Queries with more axes than the data's rows have are laid out as the data was.
     asked = load(queries)
+    if settings.feature_axis is not None and isinstance(asked, Dataset) and asked.values.ndim > 2:
+        queries = asked = as_dataset(asked, feature_axis=settings.feature_axis)
     if isinstance(asked, Neighbors):
         raise InputError("The queries must be points, not neighbour lists.")
     if _differs_only_in_roles(asked, data):
@@ -65,7 +70,7 @@ def load_queries(queries: Any, data: Dataset, settings: Settings) -> Dataset:
     same_names = asked.columns is None or asked.columns == data.columns
     if same_names and asked.values.shape[1:] == data.values.shape[1:]:
         return asked
-    chosen = load(queries, replace(settings, key=None))
+    chosen = load(queries, replace(settings, key=None, groups=None, feature_axis=None))
     assert isinstance(chosen, Dataset)
     return chosen
 
@@ -83,7 +88,8 @@ def in_memory(data: Any, settings: Settings) -> Any:
         return data
     if settings.groups is not None:
         require_fit(data.values, settings, "groups needs it whole; leave that out")
-    return replace(data, values=fetch(data.values, np.arange(len(data.values)), settings.runtime))
+    rows = fetch(data.values, np.arange(len(data.values)), settings.runtime)
+    return replace(data, values=data.values.items(rows))
 
 
 def _left_in_place(data: Any, settings: Settings) -> Dataset | None:

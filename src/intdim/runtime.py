@@ -55,6 +55,13 @@ def _libraries(scipy_loaded: bool) -> ThreadpoolController:
 
 
 @dataclass(frozen=True)
+class Preferred:
+    """A device that nobody asked for, so that the processor takes over if it fails."""
+
+    device: Any
+
+
+@dataclass(frozen=True)
 class Runtime:
     n_jobs: int | None = None
     progress: bool = False

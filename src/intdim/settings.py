@@ -11,11 +11,11 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.findings import InputError, require_flag, require_integer
-from intdim.runtime import Runtime, require_device
+from intdim.runtime import Preferred, Runtime, require_device
 
 #: The options that decide what the points are, and which a finished index or search cannot change.
 SHAPING = (
-    *("metric", "period", "columns", "exclude", "key"),
+    *("metric", "period", "columns", "exclude", "key", "feature_axis"),
     *("standardize", "drop_missing", "time_window"),
 )
 
@@ -33,6 +33,7 @@ class Settings:
     time_window: int | None = None
     groups: Any = None
     key: str | None = None
+    feature_axis: int | None = None
     columns: Any = None
     exclude: Any = None
     sample: Any = None
@@ -47,7 +48,8 @@ class Settings:
         """The shared options, and the rest, which belong to the method."""
         given = shared(options)
         runtime = Runtime(**{name: given.pop(name) for name in _OF_RUNTIME if name in given})
-        if runtime.device is not None and runtime.client is None:  # else it is the workers'
+        is_asked = runtime.device is not None and not isinstance(runtime.device, Preferred)
+        if is_asked and runtime.client is None:  # else it is the workers'
             require_device(runtime.device)
         rng = given.pop("rng", 0)
         if not isinstance(rng, Integral) or int(rng) < 0:

@@ -291,3 +291,13 @@ def test_each_cell_gets_its_result_in_a_copy_of_the_file(run):
     assert run("local out.h5ad --sample 30 -k 20 -o again.h5ad")[0] == 0
     counts = anndata.read_h5ad("again.h5ad").obs.count()
     assert (counts["local_dimension"], counts["local_dimension_new"]) == (1000, 30)
+
+
+def test_a_cube_with_gaps_is_read_along_its_bands(run):
+    cube = gaussian().reshape(25, 40, 20).transpose(2, 0, 1).copy()
+    cube[3, ::2] = np.nan
+    np.save("cube.npy", cube)
+    status, out, err = run("estimate cube.npy -m mle --feature-axis 0 --fill-gaps --json")
+    assert status == 0 and "Filled 520 missing values" in err
+    expected = intdim.estimate(gaussian(), "mle").dimension
+    assert json.loads(out)["dimension"] == pytest.approx(expected, rel=0.01)

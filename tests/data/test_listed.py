@@ -36,3 +36,17 @@ def test_columns_and_grids_of_measurements_are_not():
     grids = [np.c_[np.indices(s).reshape(2, -1).T, heights] for s in ((60, 60), (360, 10))]
     for points in (heights[: len(CONDENSED)], heights, *grids):
         assert "distance_matrix" not in codes(intdim.estimate(points, "pca"))
+
+
+@pytest.mark.parametrize("form", COMPLETE)
+def test_a_complete_list_is_its_matrix(form):
+    found = intdim.nearest_neighbors(COMPLETE[form], 5, metric="precomputed")
+    np.testing.assert_array_equal(found.indices, NEAREST)
+
+
+def test_the_ends_of_each_pair_may_be_labels():
+    first, second = np.tril_indices(60, -1)
+    pairs = {"from_id": first, "to_id": second.astype(str), "distance": SQUARE[first, second]}
+    assert "distance_matrix" in codes(intdim.estimate(pairs, "pca"))
+    found = intdim.nearest_neighbors(pairs, 5, metric="precomputed")
+    np.testing.assert_array_equal(found.indices, NEAREST)

@@ -122,6 +122,9 @@ def test_a_large_file_keeps_labels_that_differ_in_spelling_alone(tmp_path):
     assert path.stat().st_size > 2**18
     for data in (path, intdim.read(path)):
         assert list(intdim.estimate(data, "twonn", groups="v").by_group) == versions[:3]
+    for labels in (sorted(versions), [str(10**17 + len(version)) for version in versions]):
+        found = intdim.estimate(write_csv(columns | {"v": labels}, path), "twonn", groups="v")
+        assert set(found.by_group) == set(labels)
 
 
 def test_blank_and_repeated_ids_still_identify_rows(tmp_path):
@@ -189,6 +192,8 @@ def test_any_axis_can_hold_the_features(tmp_path, name, axis):
     np.testing.assert_array_equal(cube[place], expected[50])
     streamed = open_path(tmp_path / name, Runtime(), 0, feature_axis=axis)
     np.testing.assert_array_equal(rows_of(streamed.values), expected)
+    found = intdim.nearest_neighbors(cube, 3, queries=cube, feature_axis=axis)
+    np.testing.assert_array_equal(found.indices, intdim.nearest_neighbors(expected, 3).indices)
     with pytest.raises(intdim.InputError, match="feature_axis"):
         intdim.read(tmp_path / name, feature_axis=3)
 

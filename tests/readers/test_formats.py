@@ -18,8 +18,8 @@ import scipy.io
 import scipy.sparse
 
 import intdim
+from intdim.readers import open_path
 from intdim.readers.database import connect
-from intdim.readers.shards import open_shards
 from intdim.runtime import Runtime
 from intdim.tables.convert import as_dataset
 
@@ -274,7 +274,7 @@ def test_a_saved_index_is_no_feature(tmp_path, index):
     frame.rename_axis(None).to_excel(tmp_path / "t.xlsx")
     for name in ("t.parquet", "t.csv", "t.xlsx"):
         assert intdim.read(tmp_path / name).columns == tuple("abcde")
-    assert open_shards(tmp_path / "t.parquet", 0, None, None, None).columns == tuple("abcde")
+    assert open_path(tmp_path / "t.parquet", Runtime(), 0).columns == tuple("abcde")
     assert as_dataset(pd.read_csv(tmp_path / "t.csv")).columns == tuple("abcde")
 
 

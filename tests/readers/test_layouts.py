@@ -50,6 +50,7 @@ def test_each_matrix_of_an_anndata_object(tmp_path, is_backed):
     }.items():
         assert_array_equal(data := as_dataset(cells, key=key), matrix)
         assert data.labels["kind"][1] == "b"
+    assert intdim.estimate(cells, "pca", key="X_umap").dimension == 2
     assert_array_equal(as_dataset(cells.raw), X)
     assert_array_equal(as_dataset(cells[:10]), X[:10, :4])
 

@@ -28,6 +28,7 @@ def estimate(
     columns: Columns | None = None,
     exclude: Columns | None = None,
     key: str | None = None,
+    feature_axis: int | None = None,
     groups: ArrayLike | str | None = None,
     sample: int | ArrayLike | None = None,
     approximate: bool = False,

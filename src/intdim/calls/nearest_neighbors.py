@@ -21,6 +21,7 @@ def nearest_neighbors(
     columns: Columns | None = None,
     exclude: Columns | None = None,
     key: str | None = None,
+    feature_axis: int | None = None,
     sample: int | ArrayLike | None = None,
     approximate: bool = False,
     memory: int | str | None = None,

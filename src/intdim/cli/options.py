@@ -27,6 +27,7 @@ AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 #: Of an output whose checkpoint, with a longer name, still fits the usual 255 bytes.
 _LONGEST_NAME = 240
+_NOT_MEASURED = ("precomputed", "periodic", "hamming", "jaccard")
 _COLUMNS = "The features: names, positions from 0, ranges (2:10) or patterns (pc_*), with commas."
 _METRICS = (
     "euclidean (the default), cosine, manhattan, chebyshev, hamming, jaccard, correlation, "
@@ -45,6 +46,7 @@ class Reading:
     key: Annotated[str | None, Option(help="The array, layer or sheet to read.")] = None
     columns: Annotated[list[str] | None, Option(help=_COLUMNS)] = None
     exclude: Annotated[list[str] | None, Option(help="Columns to leave out.")] = None
+    feature_axis: Annotated[int | None, Option(help="The axis that holds the features.")] = None
     header: Annotated[bool | None, Option(help="Whether a table has a row of names.")] = None
     decimal: Annotated[str | None, Option(help="The decimal mark, . or , where unclear.")] = None
     encoding: Annotated[str | None, Option(help="Of a text file; UTF-8 by default.")] = None
@@ -81,6 +83,11 @@ class Series:
 
 
 @dataclass(frozen=True)
+class Gaps:
+    fill: Annotated[bool, _flag("--fill-gaps", "Fill missing values, and keep the rows.")] = False
+
+
+@dataclass(frozen=True)
 class Job:
     """A file, and what the shared options say about it."""
 
@@ -88,6 +95,7 @@ class Job:
     reading: Reading
     passed: Passed
     series: Series
+    gaps: Gaps = Gaps()
 
     def data(self) -> Any:
         embedding = _given(self.series)
@@ -96,6 +104,11 @@ class Job:
         reading = _given(self.reading)
         if self.passed.groups is not None:
             reading["exclude"] = [*reading.get("exclude", ()), self.passed.groups]
+        if self.gaps.fill:
+            if self.series.series or self.passed.metric in _NOT_MEASURED:
+                raise InputError("--fill-gaps is not for series, angles, bits or distances.")
+            data = intdim.read(self.file, **reading)
+            return intdim.fill_gaps(data, rng=self.passed.rng, n_jobs=self.passed.n_jobs)
         if self.series.series:
             return intdim.delay_embedding(intdim.read(self.file, **reading), **embedding)
         from intdim.loading import read_path
@@ -134,7 +147,7 @@ class Job:
 
 def on_data(command: Callable[..., None]) -> Callable[..., None]:
     """Give `command(job: Job, ...)` the FILE argument and all shared options."""
-    kinds = (Reading, Passed, Series)
+    kinds = (Reading, Passed, Series, Gaps)
 
     @wraps(command)
     def run(file: Path, **given: Any) -> None:

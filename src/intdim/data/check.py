@@ -83,8 +83,10 @@ def copies_finding(rows: int, distinct: int, exactly: bool = True) -> Findings:
     return (Finding("copies", f"Found {count}; copies count as one point."),)
 
 
-def missing_finding(rows: int) -> Findings:
+def missing_finding(rows: int, total: int) -> Findings:
     message = f"Left out {counted(rows, 'row')} with missing or infinite values."
+    if 2 * rows > total:
+        message += " That is most of them; intdim.fill_gaps (--fill-gaps) keeps the rows."
     return (Finding("missing", message),) if rows else ()
 
 
@@ -100,7 +102,7 @@ def _place_matrix(matrix: Any, settings: Settings) -> tuple[Placing, Points, Arr
 def _place(dataset: Dataset, settings: Settings) -> tuple[Placing, Points, Array, Findings]:
     table, runtime, rescale = dataset.values, settings.runtime, None
     low, high = column_ranges(dataset, "data", runtime)
-    findings = () if callable(settings.metric) else looks_like_distances(table)
+    findings = () if callable(settings.metric) else looks_like_distances(dataset)
     if settings.standardize:
         rescale = _standardizer(table, np.maximum(-low, high), settings.metric)
         low, high = column_ranges(Dataset(table := rescale(table)), "data", runtime)
@@ -123,7 +125,11 @@ def _complete_rows(
         return dataset, kept, ()
     values = frozen(values[kept])
     _require_table(values, role)
-    return replace(dataset, values=values), kept, missing_finding(int(np.count_nonzero(~kept)))
+    return (
+        replace(dataset, values=values),
+        kept,
+        missing_finding(len(kept) - values.shape[0], len(kept)),
+    )
 
 
 def _require_table(values: Any, role: str) -> None:

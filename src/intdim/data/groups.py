@@ -45,7 +45,7 @@ class Grouping:
         """The queries in the form that `split` gave the data."""
         if self.item_shape is None:
             return queries if self.column is None else _without(queries, self.column)
-        if queries.values.shape[1:] != self.item_shape:
+        if self.item_shape not in (queries.values.shape[1:], queries.values.shape):  # or just one
             raise InputError(
                 f"The queries have the shape {queries.values.shape}, "
                 f"but each item of the data has the shape {self.item_shape}."
@@ -67,9 +67,8 @@ class Grouping:
 
 def split(data: Dataset, groups: Any, is_matrix: bool = False) -> Grouping:
     """`groups` is None, a label for each row, or the name of a column that holds them."""
-    shape = data.values.shape[1:] if data.values.ndim == 3 and data.values.size else None
-    if shape := None if is_matrix else shape:
-        data = _items_whole(data, by_layer=groups is None)
+    if shape := None if is_matrix else item_shape(data.values):
+        data = _items_whole(data, shape, by_layer=groups is None)
     if groups is None or data.values.ndim != 2:
         return Grouping(data, layers=shape[0] if shape else 0, item_shape=shape)
     if (column := groups if isinstance(groups, str) else None) is not None:
@@ -89,8 +88,15 @@ def require_same_order(frame: Any, groups: Any) -> None:
         )
 
 
-def _items_whole(data: Dataset, by_layer: bool) -> Dataset:
-    items, layers, width = data.values.shape
+def item_shape(values: Any) -> tuple[int, int] | None:
+    """The layers and width of a 3-D array, in memory or as a `Source`."""
+    if layers := getattr(values, "layers", 0):
+        return layers, values.shape[1] // layers
+    return values.shape[1:] if values.ndim == 3 and values.size else None
+
+
+def _items_whole(data: Dataset, shape: tuple[int, int], by_layer: bool) -> Dataset:
+    items, (layers, width) = len(data.values), shape
     message = (
         f"Read the 3-D array as {counted(items, 'item')} of {counted(layers, 'layer')}, each "
         f"{width:,} wide. The overall figure takes each item whole."
@@ -100,7 +106,9 @@ def _items_whole(data: Dataset, by_layer: bool) -> Dataset:
             " Each group is one layer; if the items are images, that is only a row of pixels, "
             "and X.reshape(len(X), -1) skips the groups."
         )
-    whole = replace(data, values=data.values.reshape(items, -1), columns=None)
+    stored = data.values
+    rows = stored.reshape(items, -1) if stored.ndim == 3 else replace(stored, layers=0)
+    whole = replace(data, values=rows, columns=None)
     return _noting(whole, Finding("layers" if by_layer else "items_whole", message))
 
 
@@ -181,8 +189,8 @@ def plain_label(label: Any) -> Hashable:
 
 def _cut(data: Dataset, cells: Any) -> Dataset:
     values = data.values[cells]
-    values = np.ascontiguousarray(values) if isinstance(values, np.ndarray) else values
-    return Dataset(frozen(values), data.columns, time_window=data.time_window, metric=data.metric)
+    values = frozen(np.ascontiguousarray(values)) if isinstance(values, np.ndarray) else values
+    return Dataset(values, data.columns, time_window=data.time_window, metric=data.metric)
 
 
 def _noting(data: Dataset, *findings: Finding) -> Dataset:

@@ -1,11 +1,14 @@
 """Distances that are saved as a list: condensed, as SciPy does, or as rows of (i, j, distance)."""
 
 import math
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.dataset import Dataset
+from intdim.data.points import frozen
 from intdim.data.triangles import ROUNDING
 from intdim.findings import Finding
 
@@ -13,12 +16,13 @@ from intdim.findings import Finding
 _LEAST_POINTS, _TRIANGLES, _GLANCE = 10, 2000, 256
 
 
-def looks_like_listed(values: Array) -> tuple[Finding, ...]:
+def looks_like_listed(dataset: Dataset) -> tuple[Finding, ...]:
     """A doubt for a list of distances that was passed as points."""
+    values = _with_named_ends(dataset)
     remedy = 'If so, pass metric="precomputed" (--metric precomputed).'
     if values.shape[1] == 1 and (points := _points_of_column(values[:, 0])):
         what = f"The one column looks like the distances between {points:,} points"
-    elif (pairs := _pairs(values)) is None:
+    elif (pairs := _pairs(values)) is None or pairs[2] < _LEAST_POINTS:
         return ()
     elif _is_complete(*pairs):
         what = f"The rows look like (i, j, distance) for each pair of {pairs[2]:,} points"
@@ -31,10 +35,31 @@ def looks_like_listed(values: Array) -> tuple[Finding, ...]:
     return (Finding("distance_matrix", message, doubt=True),)
 
 
-def as_square(values: Any) -> Any:
+def as_square(dataset: Dataset) -> Dataset:
     """The matrix that a list of all distances stands for; anything else as it is."""
+    values = dataset.values
     if not isinstance(values, np.ndarray) or values.ndim != 2 or len(values) == values.shape[1]:
+        return dataset
+    if (matrix := _square(_with_named_ends(dataset))) is None:
+        return dataset
+    return replace(dataset, values=frozen(matrix), columns=None, labels={}, id_column=None)
+
+
+def _with_named_ends(dataset: Dataset) -> Array:
+    """Where a table's two other columns name the points, they are among its labels."""
+    values = dataset.values
+    if values.shape[1] != 1 or len(dataset.labels) < 2:
         return values
+    ends = [np.asarray(cells) for cells in list(dataset.labels.values())[-2:]]
+    if any(cells.shape != (len(values),) for cells in ends):
+        return values
+    names = np.concatenate([cells.astype(np.dtypes.StringDType()) for cells in ends])
+    with suppress(ValueError, OverflowError):
+        names = names.astype(np.int64)  # so that 2 comes before 10
+    return np.c_[np.unique(names, return_inverse=True)[1].reshape(2, -1).T, values]
+
+
+def _square(values: Array) -> Array | None:
     if 1 in values.shape and _condensed_points(values.size):
         from scipy.spatial.distance import squareform
 
@@ -47,7 +72,7 @@ def as_square(values: Any) -> Any:
         matrix[second, first] = values[:, 2]
         matrix[first, second] = values[:, 2]  # a pair that is listed both ways keeps both values
         return matrix
-    return values
+    return None
 
 
 def _condensed_points(count: int) -> int:
@@ -80,7 +105,7 @@ def _pairs(values: Array) -> tuple[Array, Array, int] | None:
     if len(np.unique(first * len(names) + second)) < len(values) or np.any(names % 1):
         return None
     # The pixels of a picture are pairs too, but its diagonal is not zero.
-    is_apart = len(names) >= _LEAST_POINTS and not values[first == second, 2].any()
+    is_apart = len(names) > 3 and not values[first == second, 2].any()
     return (first, second, len(names)) if is_apart else None
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.dataset import Dataset
 from intdim.data.listed import looks_like_listed
 from intdim.data.points import frozen, is_sparse
 from intdim.data.triangles import LANDMARKS, ROUNDING, SQUARES, judge_distances, judge_matrix
@@ -54,12 +55,12 @@ def check_matrix(matrix: Any, runtime: Runtime) -> tuple[Array, float, Finding |
     return first, largest, verdict
 
 
-def looks_like_distances(values: Any) -> tuple[Finding, ...]:
+def looks_like_distances(dataset: Dataset) -> tuple[Finding, ...]:
     """A finding for distances that were passed as points."""
-    if is_sparse(values):
+    if is_sparse(values := dataset.values):
         return ()
     if values.shape[0] != values.shape[1] or values.shape[0] < 3:
-        return looks_like_listed(values)
+        return looks_like_listed(dataset)
     step = max(1, len(values) // 256)
     part = values[::step, ::step].astype(np.float64)
     slack = ROUNDING * part.max()

@@ -31,7 +31,8 @@ def column_ranges(
         raise InputError(
             f"Row {first_row + row}, {dataset.column_name(column)} of the {role} is "
             f"{cells[column]} (counting from 0). "
-            "Leave such rows out with drop_missing=True (--drop-missing)."
+            "Leave such rows out with drop_missing=True (--drop-missing), or keep them with "
+            "intdim.fill_gaps (--fill-gaps)."
         )
     return extremes.min(axis=0), extremes.max(axis=0)
 

@@ -32,7 +32,9 @@ def read_archive(path: FilePath, kind: str) -> tuple[dict[str, Any], dict[str, A
             arrays = {name: archive[name] for name in archive.files if name != _HEADER}
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # a damaged flag can claim any compression, or a password
         raise InputError(f"{path} is damaged, or is no {kind} file of intdim.") from error
     if found != (kind, _VERSION):
         raise InputError(
@@ -48,5 +50,5 @@ def is_archive(path: FilePath) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return f"{_HEADER}.npy" in archive.namelist()
-    except zipfile.BadZipFile:
+    except (NotImplementedError, OSError, ValueError, zipfile.BadZipFile):
         return False

@@ -11,7 +11,6 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.data.dataset import Dataset
-from intdim.files import located
 from intdim.findings import InputError
 from intdim.readers import _hdf5
 from intdim.readers._files import blamed_on, faults_named, loaded
@@ -24,14 +23,6 @@ from intdim.tables.source import Shard, Source, StoredLabel, mapped_source
 
 # A file this many times smaller than the budget is taken to fit, however well it is compressed.
 _MOST_EXPANSION = 100
-
-
-def open_shards(
-    path: Path, budget: int, key: str | None = None, columns: Any = None, exclude: Any = None
-) -> Dataset | None:
-    with blamed_on(path):
-        opened = open_source(located(path), Options(key), budget, columns, exclude, None)
-    return None if opened is None or opened.values.layers else opened
 
 
 def open_source(

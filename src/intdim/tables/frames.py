@@ -11,6 +11,12 @@ from intdim.tables.table import Column, Table
 from intdim.tables.values import from_tensors
 
 
+def is_table(data: Any) -> bool:
+    """Whether it is a frame of any library, or a dictionary of columns."""
+    is_frame = hasattr(data, "schema") or hasattr(data, "iloc")
+    return is_frame or isinstance(data, Mapping)
+
+
 def as_table(data: Any) -> Table | None:
     """None for anything that is not a table."""
     if isinstance(data, Table):

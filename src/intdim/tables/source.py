@@ -155,6 +155,10 @@ class Source:
         """Rows of this source, in the shape that they were stored in."""
         return rows.reshape(len(rows), self.layers, -1) if self.layers else rows
 
+    def __getitem__(self, cells: tuple[slice, slice]) -> "Source":
+        """As `[:, start:stop]`: all rows, as plain ones, with some of their columns."""
+        return replace(self, layers=0, kept=list(range(self.shards[0].columns)[cells[1]]))
+
     def fits(self, budget: int) -> bool:
         return len(self) * self.row_bytes <= budget
 
@@ -181,7 +185,11 @@ def as_source(data: Any, in_memory_too: bool) -> Dataset | None:
         return dataset
     if not is_dask(values) and type(values) not in (np.ndarray, np.memmap):
         return None
-    if values.ndim != 2 or values.dtype.kind not in "biuf" or 0 in values.shape:
+    if values.dtype.kind not in "biuf" or 0 in values.shape:
+        return None
+    if values.ndim == 3 and isinstance(values, np.memmap):
+        return replace(dataset, values=mapped_source(values, None if len(values) > 1 else 2))
+    if values.ndim != 2:
         return None
     if is_dask(values):
         if np.isnan(values.shape).any():

@@ -11,7 +11,8 @@ from intdim.findings import InputError
 
 def as_values(data: Any) -> Any:
     """A read-only array in C order, or a canonical CSR array for sparse input."""
-    data = from_tensors(data)
+    # Only once a Dask array is computed does it show whether it is sparse.
+    data = data.compute() if hasattr(data, "to_delayed") else from_tensors(data)
     if hasattr(data, "tocsr"):
         return _sparse(data)
     if isinstance(data, np.ma.MaskedArray):

@@ -67,6 +67,6 @@ def check_stream(data: Dataset, settings: Settings) -> CheckedStream:
         fingerprint=survey.fingerprint,
         runtime=runtime,
     )
-    findings = missing_finding(len(source) - survey.rows)
+    findings = missing_finding(len(source) - survey.rows, len(source))
     findings += copies_finding(survey.rows, len(points), exactly=share == 1)
     return CheckedStream(points, RowMap(), replace(placing, rescale=rescale), findings)
