@@ -53,7 +53,7 @@ def moon(rng: Generator) -> list[Part]:
         """The distance from the origin to the circle of radius 0.899 about (0, 0.1)."""
         return 0.1 * sin(angle) + np.sqrt(0.899**2 - (0.1 * cos(angle)) ** 2)
 
-    grid = np.linspace(0, 2 * pi, 4097)
+    grid: Array = np.linspace(0, 2 * pi, 4097)
     area = np.r_[0, np.cumsum(1 - inner((grid[1:] + grid[:-1]) / 2) ** 2)]
     angle_at = partial(np.interp, xp=area / area[-1], fp=grid)
 
