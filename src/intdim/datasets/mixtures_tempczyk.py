@@ -4,8 +4,6 @@ The paper maps 30 coordinates to 784 pixels by an isometry. A random rotation of
 same task to any method that uses Euclidean geometry.
 """
 
-from functools import partial
-
 import numpy as np
 from numpy import cos, exp, pi, sin
 from numpy.random import Generator
@@ -53,12 +51,11 @@ def moon(rng: Generator) -> list[Part]:
         """The distance from the origin to the circle of radius 0.899 about (0, 0.1)."""
         return 0.1 * sin(angle) + np.sqrt(0.899**2 - (0.1 * cos(angle)) ** 2)
 
-    grid: Array = np.linspace(0, 2 * pi, 4097)
+    grid = np.linspace(0, 2 * pi, 4097)
     area = np.r_[0, np.cumsum(1 - inner((grid[1:] + grid[:-1]) / 2) ** 2)]
-    angle_at = partial(np.interp, xp=area / area[-1], fp=grid)
 
     def chart(u: Array) -> Array:
-        angle = angle_at(u[:, 0])
+        angle = np.interp(u[:, 0], area / area[-1], grid)
         radius = np.sqrt(u[:, 1] + (1 - u[:, 1]) * inner(angle) ** 2)
         return 3 * np.column_stack([radius * cos(angle), radius * sin(angle), 2 * u[:, 2] - 1])
 
