@@ -14,7 +14,7 @@ PACKAGE = Path(intdim.__file__).parent
 LAYERS = [
     {"arrays", "findings", "kernels", "memo"},
     {"files", "keywords", "results", "runtime"},
-    {"settings"},
+    {"segmentation", "settings"},
     {"data"},
     {"tables"},
     {"readers"},

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from intdim.calls.estimate_local import estimate_local
     from intdim.calls.nearest_neighbors import nearest_neighbors
     from intdim.calls.profile import profile
+    from intdim.calls.segment import segment
     from intdim.data.dataset import Dataset
     from intdim.delays import delay_embedding
     from intdim.estimators.registry import Method, list_methods
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from intdim.neighbors.lists import Neighbors
     from intdim.readers import read
     from intdim.results import Estimate, Interval, LocalEstimate, Plateau, Profile
+    from intdim.segmentation import Segmentation
 
 __version__ = "0.1.0"
 __all__ = [
@@ -35,6 +37,7 @@ __all__ = [
     "Neighbors",
     "Plateau",
     "Profile",
+    "Segmentation",
     "compare",
     "datasets",
     "delay_embedding",
@@ -45,6 +48,7 @@ __all__ = [
     "nearest_neighbors",
     "profile",
     "read",
+    "segment",
 ]
 
 # Names load on first use, so that importing the package costs no NumPy or Numba.
@@ -54,6 +58,7 @@ _HOMES = {
     "calls.estimate_local": ("estimate_local",),
     "calls.nearest_neighbors": ("nearest_neighbors",),
     "calls.profile": ("profile",),
+    "calls.segment": ("segment",),
     "data.dataset": ("Dataset",),
     "delays": ("delay_embedding",),
     "estimators.registry": ("Method", "list_methods"),
@@ -62,6 +67,7 @@ _HOMES = {
     "neighbors.lists": ("Neighbors",),
     "readers": ("read",),
     "results": ("Estimate", "Interval", "LocalEstimate", "Plateau", "Profile"),
+    "segmentation": ("Segmentation",),
 }
 
 

@@ -154,7 +154,7 @@ def _segment(method: Any, drawn: Mixture, rows: int, seed: int) -> dict[str, Any
     points, truth = drawn.points[:rows].copy(), drawn.dimension[:rows]
     started = time.process_time()
     is_ours = isinstance(method, str)
-    answer = intdim.segment(points, method, rng=seed, n_jobs=1) if is_ours else method(points)
+    answer: Any = intdim.segment(points, method, rng=seed, n_jobs=1) if is_ours else method(points)
     scores: dict[str, Any] = {"seconds": time.process_time() - started}
     labels = np.ma.filled(getattr(answer, "labels", answer), -1)
     if is_ours:

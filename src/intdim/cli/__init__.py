@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from intdim.cli import benchmark, estimate, generate, local, methods, report
+from intdim.cli import benchmark, estimate, generate, local, methods, report, segment
 from intdim.cli.terminal import tell
 from intdim.findings import InputError, IntdimWarning
 
@@ -28,6 +28,7 @@ app = typer.Typer(
 for command in (
     estimate.estimate,
     local.local,
+    segment.segment,
     report.report,
     methods.methods,
     generate.generate,

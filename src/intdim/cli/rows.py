@@ -11,6 +11,7 @@ from intdim.data.groups import split
 from intdim.files import plain_name, replacing
 from intdim.results import LocalEstimate
 from intdim.runtime import Runtime
+from intdim.segmentation import Segmentation
 from intdim.tables.roles import is_whole
 
 SUFFIXES = (".csv", ".parquet", ".npy")
@@ -27,6 +28,25 @@ def write_rows(path: Path, result: LocalEstimate, source: Dataset, group: str | 
             _write_table(temporary, _columns(result, source, group))
 
 
+def write_parts(path: Path, parts: Segmentation, source: Dataset) -> None:
+    """A .npy file holds the labels alone, with -1 where a row has none."""
+    with replacing(path) as temporary:
+        if path.suffix.lower() == ".npy":
+            with temporary.open("wb") as stream:
+                np.save(stream, np.ma.filled(parts.labels, -1))
+        else:
+            measures, labels = part_measures(parts), parts.labels
+            measures["part"] = _as_typed(measures["part"]) if np.ma.is_masked(labels) else labels
+            _write_table(temporary, _named(measures, parts, source, None))
+
+
+def part_measures(parts: Segmentation) -> dict[str, Array]:
+    interval = parts.confidence_interval()
+    measures = {"part": parts.labels.astype(float), "dimension": parts.dimension}
+    measures |= {"low": interval.low, "high": interval.high}
+    return {name: np.ma.filled(values, np.nan) for name, values in measures.items()}
+
+
 def measures_of(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
     """With NaN where a row has none."""
     measures = {"dimension": result.dimension}
@@ -38,13 +58,19 @@ def measures_of(result: LocalEstimate, source: Dataset, group: str | None) -> di
 
 
 def _columns(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
-    measures = measures_of(result, source, group)
-    columns: dict[str, Array] = {"row": np.arange(len(result.dimension))}
+    return _named(measures_of(result, source, group), result, source, group)
+
+
+def _named(
+    measures: dict[str, Array], result: Any, source: Dataset, group: str | None
+) -> dict[str, Array]:
+    """After each row's number, id and group."""
+    columns: dict[str, Array] = {"row": np.arange(len(next(iter(measures.values()))))}
     if (sampled := result.options.get("sample")) is not None:
         columns["row"] = sampled
     for name in dict.fromkeys((source.id_column, group)):
         cells: Any = source.labels.get(name or "", ())
-        if name and len(cells) and (sampled is not None or len(cells) == len(result.dimension)):
+        if name and len(cells) and (sampled is not None or len(cells) == len(columns["row"])):
             taken = name.lower() in (*columns, *measures)
             columns[f"input_{name}" if taken else name] = _as_typed(cells[columns["row"]])
     return columns | measures

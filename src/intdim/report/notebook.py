@@ -5,14 +5,18 @@ from typing import Any
 from intdim.report.images import result_image
 from intdim.report.labels import has_layers, largest_groups
 from intdim.report.markup import render
+from intdim.report.plots import height_for
 from intdim.results import Estimate
+from intdim.segmentation import Segmentation
 
 
 def notebook_view(result: Any) -> str:
     """The verdict, a plot where it adds something, the groups and the findings."""
-    image = None
+    image, kind = None, "layer" if has_layers(result) else "group"
     # Only a legend or an axis of groups would hold users' labels, and the table has those.
-    if has_layers(result) or not (result.by_group or isinstance(result, Estimate)):
+    if isinstance(result, Segmentation):
+        image, kind = result_image(result, height=height_for(result)), "part"
+    elif has_layers(result) or not (result.by_group or isinstance(result, Estimate)):
         image = result_image(result)
     groups = [(label, group, group._cells()) for label, group in largest_groups(result).items()]
     return render(
@@ -21,5 +25,5 @@ def notebook_view(result: Any) -> str:
         verdict=result._verdict(),
         image=image,
         groups=groups,
-        kind="layer" if has_layers(result) else "group",
+        kind=kind,
     )

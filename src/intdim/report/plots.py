@@ -8,6 +8,7 @@ from intdim.arrays import Array
 from intdim.findings import counted
 from intdim.report.labels import has_layers, largest_groups, short_label
 from intdim.results import Estimate, LocalEstimate, Profile
+from intdim.segmentation import Segmentation, share_text
 
 #: Users' labels are neither mathematics nor TeX.
 _LITERAL = {"parse_math": False, "usetex": False}
@@ -22,6 +23,8 @@ def plot(result: Any, ax: Any = None) -> Any:
         ax = pyplot.subplots(figsize=(6.4, height_for(result)), layout="constrained")[1]
     if isinstance(result, Profile):
         _profile(result, ax)
+    elif isinstance(result, Segmentation):
+        _parts(result, ax)
     elif result.by_group and has_layers(result):
         _layers(result, ax)
     elif result.by_group or isinstance(result, Estimate):
@@ -85,6 +88,17 @@ def _intervals(result: Estimate | LocalEstimate, ax: Any) -> None:
     ax.set(xlim=(0, end), ylim=(len(places) - 0.4, -0.6), xlabel=_measure(result))
     if len(groups) < len(result.by_group):
         ax.set_title(f"The {len(groups)} largest of {len(result.by_group):,} groups")
+
+
+def _parts(result: Segmentation, ax: Any) -> None:
+    parts = list(result.by_group.values())
+    low, middle, high = np.array([_summary(part) for part in parts]).T
+    places, end = np.arange(len(parts)), axis_end(middle, high)
+    colours = [f"C{place}" for place in places]
+    ax.hlines(places, low, np.minimum(high, end), colors=colours, linewidth=5, alpha=0.35)
+    ax.scatter(middle, places, c=colours, zorder=3)
+    ax.set_yticks(places, [f"part {i}: {share_text(s)}" for i, s in enumerate(result.shares)])
+    ax.set(xlim=(0, end), ylim=(len(places) - 0.4, -0.6), xlabel=_measure(parts[0]))
 
 
 def _layers(result: Estimate | LocalEstimate, ax: Any) -> None:

@@ -1,0 +1,1 @@
+"""Ways to split the data into parts that differ in dimension."""
