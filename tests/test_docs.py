@@ -30,6 +30,8 @@ def run_page(page, monkeypatch):
     namespace = {"__name__": "__main__"}
     for language, above, text in examples(page):
         if language == "python":
+            if "import torch" in text:
+                pytest.importorskip("torch")
             exec(compile("\n" * above + text, str(page), "exec"), namespace)
             continue
         for line in re.findall(r"^\$ (intdim\b.*)", text.replace("\\\n", ""), re.MULTILINE):

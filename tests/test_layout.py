@@ -21,10 +21,11 @@ LAYERS = [
     {"neighbors"},
     {"datasets"},
     {"estimators"},
+    {"uses"},
     {"loading"},
     {"index"},
     {"calls", "delays", "gaps"},
-    {"benchmark", "report", "sklearn"},
+    {"benchmark", "report", "sklearn", "torch"},
     {"cli"},
     {"__init__", "__main__"},
 ]

@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from intdim.calls.estimate import estimate
     from intdim.calls.estimate_local import estimate_local
     from intdim.calls.nearest_neighbors import nearest_neighbors
+    from intdim.calls.outlier_scores import outlier_scores
     from intdim.calls.profile import profile
+    from intdim.calls.reduction import reduction
     from intdim.calls.segment import segment
+    from intdim.calls.select_columns import select_columns
     from intdim.data.dataset import Dataset
     from intdim.delays import delay_embedding
     from intdim.estimators.registry import Method, list_methods
@@ -22,9 +25,11 @@ if TYPE_CHECKING:
     from intdim.readers import read
     from intdim.results import Estimate, Interval, LocalEstimate, Plateau, Profile
     from intdim.segmentation import Segmentation
+    from intdim.uses.results import ColumnSelection, OutlierScores, Reduction
 
 __version__ = "0.1.0"
 __all__ = [
+    "ColumnSelection",
     "Dataset",
     "Estimate",
     "Finding",
@@ -35,8 +40,10 @@ __all__ = [
     "LocalEstimate",
     "Method",
     "Neighbors",
+    "OutlierScores",
     "Plateau",
     "Profile",
+    "Reduction",
     "Segmentation",
     "compare",
     "datasets",
@@ -46,9 +53,12 @@ __all__ = [
     "fill_gaps",
     "list_methods",
     "nearest_neighbors",
+    "outlier_scores",
     "profile",
     "read",
+    "reduction",
     "segment",
+    "select_columns",
 ]
 
 # Names load on first use, so that importing the package costs no NumPy or Numba.
@@ -57,8 +67,11 @@ _HOMES = {
     "calls.estimate": ("estimate",),
     "calls.estimate_local": ("estimate_local",),
     "calls.nearest_neighbors": ("nearest_neighbors",),
+    "calls.outlier_scores": ("outlier_scores",),
     "calls.profile": ("profile",),
+    "calls.reduction": ("reduction",),
     "calls.segment": ("segment",),
+    "calls.select_columns": ("select_columns",),
     "data.dataset": ("Dataset",),
     "delays": ("delay_embedding",),
     "estimators.registry": ("Method", "list_methods"),
@@ -68,11 +81,12 @@ _HOMES = {
     "readers": ("read",),
     "results": ("Estimate", "Interval", "LocalEstimate", "Plateau", "Profile"),
     "segmentation": ("Segmentation",),
+    "uses.results": ("ColumnSelection", "OutlierScores", "Reduction"),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("benchmark", "datasets", "report", "sklearn"):
+    if name in ("benchmark", "datasets", "report", "sklearn", "torch"):
         return import_module(f"intdim.{name}")
     for home, names in _HOMES.items():
         if name in names:

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from intdim.cli import benchmark, estimate, generate, local, methods, report, segment
+from intdim.cli import benchmark, estimate, generate, local, methods, report, segment, uses
 from intdim.cli.terminal import tell
 from intdim.findings import InputError, IntdimWarning
 
@@ -30,6 +30,9 @@ for command in (
     local.local,
     segment.segment,
     report.report,
+    uses.reduction,
+    uses.outliers,
+    uses.columns,
     methods.methods,
     generate.generate,
     benchmark.benchmark,

@@ -41,9 +41,9 @@ def write_cells(path: Path, source: Path, measures: dict[str, Array], rows: Arra
                     raise InputError(f"There are {len(values):,} results for {cells:,} cells.")
                 column = np.full(cells, np.nan)
                 column[slice(None) if rows is None else rows] = values
-                heading = "local_dimension" + f"_{name}".removeprefix("_dimension").replace(
-                    "/", "_"
-                )
+                heading = name.replace("/", "_")
+                if not name.startswith("outlier_score"):
+                    heading = "local_dimension" + f"_{heading}".removeprefix("_dimension")
                 while heading in obs:
                     heading += "_new"
                 anndata.io.write_elem(obs, heading, column)

@@ -1,5 +1,7 @@
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -29,6 +31,21 @@ def local(
     as_json: AsJson = False,
 ) -> None:
     """Estimate the dimension at each point."""
+    options = job.options(option, method=method, k=k, radius=radius)
+    answer_each_row(
+        partial(intdim.estimate_local, **options), job, output, queries, queries_key, as_json
+    )
+
+
+def answer_each_row(
+    call: Callable[..., Any],
+    job: Job,
+    output: Path,
+    queries: Path | None,
+    queries_key: str | None,
+    as_json: bool,
+) -> None:
+    """Write what `call(data, queries=...)` gives for each row, and print its summary."""
     from intdim.cli.cells import check_cells, write_cells
     from intdim.cli.rows import SUFFIXES, measures_of, write_rows
     from intdim.data.dataset import Dataset
@@ -37,10 +54,9 @@ def local(
     check_output(output, job.file, queries)
     if into_cells := output.suffix.lower() == ".h5ad":
         check_cells(queries or job.file, job.series.series)
-    options = job.options(option, method=method, k=k, radius=radius)
     data = job.data()
     asked = job.queries(data, queries, queries_key)
-    result = intdim.estimate_local(data, queries=asked, **options)
+    result = call(data, queries=asked)
     source = asked or (data if isinstance(data, Dataset) else Dataset(None))  # or a saved search
     if into_cells:
         write_cells(

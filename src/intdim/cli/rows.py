@@ -13,17 +13,19 @@ from intdim.results import LocalEstimate
 from intdim.runtime import Runtime
 from intdim.segmentation import Segmentation
 from intdim.tables.roles import is_whole
+from intdim.uses.results import OutlierScores
 
+PerRow = LocalEstimate | OutlierScores
 SUFFIXES = (".csv", ".parquet", ".npy")
 #: What a spreadsheet would take for a formula; a leading apostrophe keeps it text.
 _FORMULA = r"^([=+\-@\t\r])"
 
 
-def write_rows(path: Path, result: LocalEstimate, source: Dataset, group: str | None) -> None:
+def write_rows(path: Path, result: PerRow, source: Dataset, group: str | None) -> None:
     with replacing(path) as temporary:
         if path.suffix.lower() == ".npy":
             with temporary.open("wb") as stream:
-                np.save(stream, np.ma.filled(result.dimension, np.nan))
+                np.save(stream, np.ma.filled(_values(result), np.nan))
         else:
             _write_table(temporary, _columns(result, source, group))
 
@@ -47,17 +49,25 @@ def part_measures(parts: Segmentation) -> dict[str, Array]:
     return {name: np.ma.filled(values, np.nan) for name, values in measures.items()}
 
 
-def measures_of(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
+def measures_of(result: PerRow, source: Dataset, group: str | None) -> dict[str, Array]:
     """With NaN where a row has none."""
-    measures = {"dimension": result.dimension}
-    if result.bounds is not None:
+    measures = {_heading(result): _values(result)}
+    if isinstance(result, LocalEstimate) and result.bounds is not None:
         interval = result.confidence_interval()
         measures |= {"low": interval.low, "high": interval.high}
     measures |= _within_groups(result, source, group)
     return {name: np.ma.filled(values, np.nan) for name, values in measures.items()}
 
 
-def _columns(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
+def _heading(result: PerRow) -> str:
+    return "outlier_score" if isinstance(result, OutlierScores) else "dimension"
+
+
+def _values(result: PerRow) -> Array:
+    return result.scores if isinstance(result, OutlierScores) else result.dimension
+
+
+def _columns(result: PerRow, source: Dataset, group: str | None) -> dict[str, Array]:
     return _named(measures_of(result, source, group), result, source, group)
 
 
@@ -83,16 +93,16 @@ def _as_typed(labels: Array) -> Array:
     return np.array([f"{label:.0f}" if label == label else "" for label in labels], object)
 
 
-def _within_groups(result: LocalEstimate, source: Dataset, group: str | None) -> dict[str, Array]:
+def _within_groups(result: PerRow, source: Dataset, group: str | None) -> dict[str, Array]:
     """Layers, and groups asked by queries, answer for every row; other groups for their own."""
     parts = result.by_group
-    if all(len(part.dimension) == len(result.dimension) for part in parts.values()):
-        return {f"dimension_{label}": part.dimension for label, part in parts.items()}
-    values = np.full(len(result.dimension), np.nan)
+    if all(len(_values(part)) == len(_values(result)) for part in parts.values()):
+        return {f"{_heading(result)}_{label}": _values(part) for label, part in parts.items()}
+    values = np.full(len(_values(result)), np.nan)
     for label, rows in split(source, group).rows.items():
         if label in parts:
-            values[rows] = np.ma.filled(parts[label].dimension, np.nan)
-    return {"dimension_in_group": values}
+            values[rows] = np.ma.filled(_values(parts[label]), np.nan)
+    return {f"{_heading(result)}_in_group": values}
 
 
 def _storable(values: Array) -> Array:

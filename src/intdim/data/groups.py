@@ -77,14 +77,14 @@ def split(data: Dataset, groups: Any, is_matrix: bool = False) -> Grouping:
     return Grouping(_noting(data, *findings), rows, 0, is_matrix, shape, column)
 
 
-def require_same_order(frame: Any, groups: Any) -> None:
+def require_same_order(frame: Any, groups: Any, name: str = "groups") -> None:
     """pandas would match a shuffled frame's rows by their index, and NumPy by their position."""
     if not (hasattr(frame, "iloc") and hasattr(groups, "iloc")) or frame.index.equals(groups.index):
         return
     if len(frame) == len(groups) and groups.index.isin(frame.index).all():
         raise InputError(
-            "groups has the data's index in another order. To match rows by index, pass "
-            "groups.loc[X.index]; to match them by position, groups.to_numpy()."
+            f"{name} has the data's index in another order. To match rows by index, pass "
+            f"{name}.loc[X.index]; to match them by position, {name}.to_numpy()."
         )
 
 

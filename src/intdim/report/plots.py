@@ -7,8 +7,10 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.findings import counted
 from intdim.report.labels import has_layers, largest_groups, short_label
+from intdim.report.uses import draw_use
 from intdim.results import Estimate, LocalEstimate, Profile
 from intdim.segmentation import Segmentation, share_text
+from intdim.uses.results import Use
 
 #: Users' labels are neither mathematics nor TeX.
 _LITERAL = {"parse_math": False, "usetex": False}
@@ -21,7 +23,9 @@ def plot(result: Any, ax: Any = None) -> Any:
         from matplotlib import pyplot
 
         ax = pyplot.subplots(figsize=(6.4, height_for(result)), layout="constrained")[1]
-    if isinstance(result, Profile):
+    if isinstance(result, Use):
+        draw_use(result, ax)
+    elif isinstance(result, Profile):
         _profile(result, ax)
     elif isinstance(result, Segmentation):
         _parts(result, ax)
@@ -37,7 +41,7 @@ def plot(result: Any, ax: Any = None) -> Any:
 def height_for(result: Any) -> float:
     """In inches: a list of intervals grows with its rows."""
     is_histogram = isinstance(result, LocalEstimate) and not result.by_group
-    if is_histogram or isinstance(result, Profile) or has_layers(result):
+    if is_histogram or isinstance(result, Profile | Use) or has_layers(result):
         return 3.6
     return 1.3 + 0.26 * len(largest_groups(result))
 

@@ -85,6 +85,19 @@ def principal_scores(sample: Sample, axes: Array | None) -> Array:
     return scores
 
 
+def moments(sample: Sample) -> tuple[Array, Array]:
+    """Each column's mean and variance."""
+    points, origin = sample.reference, _origin(sample.reference)
+
+    def sums(span: slice) -> Array:
+        offsets = points.take(span).coordinates() - origin
+        return np.array([offsets.sum(axis=0), np.einsum("ij,ij->j", offsets, offsets)])
+
+    tasks = spans(len(points), _block_rows(points.columns))
+    mean, square = np.sum(sample.runtime.map(sums, tasks, "Summing"), axis=0) / len(points)
+    return origin + mean, np.maximum(square - mean**2, 0)
+
+
 def floored(values: Array, size: int) -> Array:
     """Descending eigenvalues, with zero for those that rounding alone could have made."""
     return np.where(values > values[..., :1] * max(size, 64) * np.finfo(float).eps, values, 0.0)

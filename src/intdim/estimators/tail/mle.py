@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 
 from intdim.arrays import Array
@@ -22,9 +24,10 @@ def mle(sample: Sample, *, k: int = 100, radius: float | None = None) -> Fit:
     return fit_tail(sample, Tail(hill, _pivot_mean, _pivot_quantile), k, radius)
 
 
-def hill(distances: Array) -> Array:
-    ratios = distances[:, :-1] / distances[:, -1:]
-    return -ratios.shape[1] / np.einsum("ij->i", np.log(ratios, out=ratios))
+def hill(distances: Array, library: Any = np) -> Array:
+    """`library` is NumPy, or PyTorch for tensors."""
+    ratios = distances[..., :-1] / distances[..., -1:]
+    return -ratios.shape[-1] / library.einsum("...j->...", library.log(ratios))
 
 
 def _pivot_mean(dimension: Array, k: int) -> float:

@@ -17,11 +17,11 @@ def mom(sample: Sample, *, k: int = 100, radius: float | None = None, order: flo
     """
     order = require_between("order", order, 0)
     pivot = MomentPivot(1 / order, partial(_inflation, order))
-    return fit_tail(sample, Tail(partial(_estimate, order), pivot.mean, pivot.quantile), k, radius)
+    return fit_tail(sample, Tail(partial(by_moments, order), pivot.mean, pivot.quantile), k, radius)
 
 
-def _estimate(order: float, distances: Array) -> Array:
-    moment = ((distances[:, :-1] / distances[:, -1:]) ** order).mean(axis=1)
+def by_moments(order: float, distances: Array) -> Array:
+    moment = ((distances[..., :-1] / distances[..., -1:]) ** order).mean(axis=-1)
     return order * moment / (1 - moment)
 
 

@@ -1,4 +1,4 @@
-"""Estimators that fit into scikit-learn's pipelines and searches."""
+"""The dimension of a set, and of each row, as scikit-learn estimators."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -13,8 +13,6 @@ from intdim.calls.estimate import estimate
 from intdim.calls.estimate_local import estimate_local
 from intdim.index import Index
 from intdim.settings import SHARED, shared
-
-__all__ = ["IntrinsicDimension", "LocalDimension"]
 
 _LEAST_ROWS = 3
 
