@@ -21,6 +21,8 @@ TABLE = "a,b\n" + "".join(f"{a},{b}\n" for a, b in X) * 10
         ("LINES_ABOVE_TABLE", "t.csv", "\n" * 2000 + TABLE),
         ("LINES_WITHOUT_DATA", "t.csv", TABLE + "\n" * 9000),
         ("LINES_WITHOUT_DATA", "t.csv", TABLE + ",\n" * 9000),
+        ("LINES_WITHOUT_DATA", "t.arff", "\n" * 2000),
+        ("ABSENT_JSON_CELLS", "t.jsonl", "".join(f'{{"k{i}": 1}}\n' for i in range(300))),
         ("LINE_CHARACTERS", "t.csv", TABLE + "1," * 2000 + "\n"),
         ("COLUMNS", "t.csv", "1," * 1500),
         ("COLUMNS", "t.csv", "1, " * 9000),

@@ -45,9 +45,7 @@ class Passed:
         """`rows` come with their line numbers."""
         width = layout.width
         for seen, (line, row) in enumerate(rows):
-            if seen > 2 * self.rows + _limits.LINES_WITHOUT_DATA:
-                what = "lines without data"
-                raise _limits.past(_limits.LINES_WITHOUT_DATA, what, "Delete them.")
+            _limits.require_data(seen, self.rows)
             if not (row and (row[-1].strip() or "".join(row).strip())):
                 if max(len(row), 1) == width and (self.last or (layout.names and row)):
                     self.blanks.append(line)

@@ -19,11 +19,11 @@ _MOLECULES = (
     "distances first, as docs/how-to/molecules.md shows"
 )
 _NUMBER = rb"[ \t]+-?\d+\.\d+\S*"
-_PDB = rb"(?m:^(?:ATOM  |HETATM)[ \d]{4}\d .{18}(?:[ \d-]{3}\d\.\d{3}){3})"
+_PDB = rb"(?:[A-Z].*\n)*?(?:ATOM  |HETATM)[ \d]{4}\d .{18}(?:[ \d-]{3}\d\.\d{3}){3}"
 _TO_NPY = "and save the result with numpy.save"
 _TO_PARQUET = "pandas.{}(FILE).to_parquet(NEW)"
 _FOREIGN = (
-    _Foreign("a PDB molecular structure", ".pdb .ent", rb"(?s:.*?)" + _PDB, _MOLECULES),
+    _Foreign("a PDB molecular structure", ".pdb .ent", _PDB, _MOLECULES),
     _Foreign(
         "an XYZ molecular trajectory",
         ".extxyz",

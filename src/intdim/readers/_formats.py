@@ -88,7 +88,9 @@ def identify(path: Path) -> Format:
             raise InputError(f"The file is not {form.name} but {content}.")
     if suffix in (".npy", ".npz") and not start.startswith(form.starts):
         raise InputError(f"The file is named {suffix} but is not {form.name}.")
+    return _LIBSVM if form is _TEXT and _is_libsvm(start) else form
+
+
+def _is_libsvm(start: bytes) -> bool:
     lines = [line for line in start.splitlines() if line.strip() and not line.startswith(b"#")]
-    if form is _TEXT and 2 * sum(bool(_LIBSVM_ROW.fullmatch(line)) for line in lines) > len(lines):
-        return _LIBSVM
-    return form
+    return 2 * sum(bool(_LIBSVM_ROW.fullmatch(line)) for line in lines) > len(lines)

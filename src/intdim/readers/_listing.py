@@ -14,6 +14,7 @@ from intdim.readers._packing import inner_suffix
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".pgm", ".ppm")
 ARRAYS, ARROW, TEXT = ("npy", "vecs", "hdf5"), ("parquet", "feather"), ("delimited", "jsonl")
 _SPLIT = re.compile(r"(?<![a-z])(train(?:ing)?|test(?:ing)?|val(?:id(?:ation)?)?|dev)(?![a-z])")
+_DIGITS = re.compile(r"\d+")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -31,15 +32,14 @@ class Listing:
 
 def list_folder(folder: Path, key: str | None) -> Listing:
     """By name, with numbers in their own order, so that part-2 comes before part-10."""
-    kind, files = _data_files(folder)
-    paths = {file: file.relative_to(folder) for file in files}
-    files.sort(key=lambda file: (re.sub(r"\d+", lambda n: n[0].zfill(30), str(file)), file))
-    said = {file: _said_by(paths[file], kind) for file in files}
+    kind, paths = _data_files(folder)
+    paths.sort(key=lambda path: (_DIGITS.sub(lambda n: n[0].zfill(30), path), path))
+    said = {path: _said_by(path, kind) for path in paths}
     splits = sorted({labels.get("split", "") for labels in said.values()})
     if key is not None and key in splits:
-        files, key = [file for file in files if said[file].get("split", "") == key], None
-    names = dict.fromkeys(name for file in files for name in said[file])
-    labels = {name: [said[file].get(name, "") for file in files] for name in names}
+        paths, key = [path for path in paths if said[path].get("split", "") == key], None
+    names = dict.fromkeys(name for path in paths for name in said[path])
+    labels = {name: [said[path].get(name, "") for path in paths] for name in names}
     if len(set(labels.get("split", ""))) < 2:
         labels.pop("split", None)
     findings = []
@@ -54,11 +54,14 @@ def list_folder(folder: Path, key: str | None) -> Listing:
         findings.append(Finding("joined", message))
     else:
         labels.pop("folder", None)
-    return Listing(kind, files, labels, tuple(findings), key)
+    return Listing(kind, [folder / path for path in paths], labels, tuple(findings), key)
 
 
-def _data_files(folder: Path) -> tuple[str, list[Path]]:
-    """Folders inside count where this one holds no shards itself."""
+def _data_files(folder: Path) -> tuple[str, list[str]]:
+    """Their kind, and their paths within the folder.
+
+    Folders inside count where this one holds no shards itself.
+    """
     if any((folder / name).exists() for name in ("zarr.json", ".zgroup", ".zarray")):
         raise InputError(
             "The folder is a Zarr store, which is not read. Pass dask.array.from_zarr(FOLDER) or "
@@ -69,17 +72,18 @@ def _data_files(folder: Path) -> tuple[str, list[Path]]:
             "The folder is a Delta table, whose files include deleted rows. Pass "
             "deltalake.DeltaTable(FOLDER).to_pyarrow_table() in Python."
         )
-    found: dict[str, list[Path]] = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     seen = {folder.resolve()}
     for root, inner, names in os.walk(folder, onerror=_raise, followlinks=True):
+        within = "".join(f"{part}/" for part in Path(root).relative_to(folder).parts)
         for name in names:
-            suffix = inner_suffix(Path(name))
+            suffix = inner_suffix(name)
             if not name.startswith((".", "_")) or (suffix in _IMAGES and name[0] == "_"):
                 if suffix in _IMAGES:
-                    found["images"].append(Path(root, name))
+                    found["images"].append(within + name)
                 elif suffix in BY_SUFFIX:
                     kind = "json" if suffix == ".json" else BY_SUFFIX[suffix].module
-                    found[kind].append(Path(root, name))
+                    found[kind].append(within + name)
         if Path(root) == folder and not found.keys().isdisjoint((*ARRAYS, *ARROW, "mtx")):
             break
         inner[:] = [n for n in inner if _is_new(Path(root, n), seen)]
@@ -89,7 +93,7 @@ def _data_files(folder: Path) -> tuple[str, list[Path]]:
         return "images", images
     if len(found.get("mtx", ())) == 1:
         return "mtx", found["mtx"]
-    if parts := [file for file in descriptions if file.name.startswith("part-")]:
+    if parts := [file for file in descriptions if file.rpartition("/")[2].startswith("part-")]:
         found["jsonl"] += parts
     suffixes = sorted({inner_suffix(file) for files in found.values() for file in files})
     if len(suffixes) != 1 or (kind := next(iter(found))) not in (*ARRAYS, *ARROW, *TEXT):
@@ -114,9 +118,10 @@ def _is_new(folder: Path, seen: set[Path]) -> bool:
     return is_new
 
 
-def _said_by(path: Path, kind: str) -> dict[str, str]:
+def _said_by(path: str, kind: str) -> dict[str, str]:
     labels, others = {}, []
-    for folder in path.parts[:-1]:
+    *folders, file = path.split("/")
+    for folder in folders:
         name, equals, value = folder.partition("=")
         if equals:  # a Hive partition
             labels[unquote(name)] = "" if value == _NO_VALUE else unquote(value)
@@ -125,7 +130,7 @@ def _said_by(path: Path, kind: str) -> dict[str, str]:
         else:
             others.append(folder)
     if kind == "images":
-        return {"file": path.as_posix(), **labels} | ({"label": "/".join(others)} if others else {})
-    if named := _SPLIT.search(path.name.lower()):
+        return {"file": path, **labels} | ({"label": "/".join(others)} if others else {})
+    if named := _SPLIT.search(file.lower()):
         labels.setdefault("split", named[1])
     return labels | {"folder": "/".join(others)}

@@ -1,6 +1,7 @@
 """Unpack a compressed file."""
 
 import lzma
+import os
 import tempfile
 import zipfile
 import zlib
@@ -17,9 +18,10 @@ _STREAMS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _SUFFIXES = (*_STREAMS, ".zip", ".zst")
 
 
-def inner_suffix(path: Path) -> str:
+def inner_suffix(name: str) -> str:
     """That of the content, as far as the name shows it."""
-    return (Path(path.stem) if path.suffix.lower() in _SUFFIXES else path).suffix.lower()
+    stem, suffix = os.path.splitext(name.lower())
+    return os.path.splitext(stem)[1] if suffix in _SUFFIXES else suffix
 
 
 @contextmanager

@@ -158,12 +158,17 @@ class Scanner:
         return None
 
     def _underscores(self) -> int | None:
-        """How many the file holds below its header; None if it has long stretches without data."""
+        """How many the file holds below its header.
+
+        None if it has a long stretch without data or without a line's end, on which DuckDB would
+        spend gigabytes.
+        """
         with open_lines(self.path, self.options) as lines:
             count = -sum(line.count("_") for line in islice(lines, self.layout.start))
         with self.path.open("rb") as stream:
             while chunk := stream.read(_CHUNK_BYTES):
-                if len(chunk) == _CHUNK_BYTES and not chunk.lstrip(b'\r\n\t ,;|"'):
+                is_usual = b"\n" in chunk and chunk.lstrip(b'\r\n\t ,;|"')
+                if len(chunk) == _CHUNK_BYTES and not is_usual:
                     return None
                 if b"_" in chunk:
                     count += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("_")))

@@ -11,6 +11,7 @@ import numpy as np
 
 from intdim.data.dataset import Dataset
 from intdim.findings import InputError
+from intdim.readers import _limits
 from intdim.readers._options import Options
 from intdim.readers._text import open_lines
 from intdim.tables.table import Column, Table, uniform
@@ -23,8 +24,8 @@ _TYPES = {"integer": "numeric", "date": "string"}
 
 def load(path: Path, options: Options) -> Table | Dataset:
     with open_lines(path, options) as lines:
-        header = list(_header(lines))
-        rows = (line for line in lines if line.strip() and not line.lstrip().startswith("%"))
+        rows = _filled(lines)
+        header = list(_header(rows))
         first = list(islice(rows, 1))
         is_sparse = bool(first) and first[0].lstrip().startswith("{")
         form = arff.LOD if is_sparse else arff.DENSE
@@ -34,6 +35,16 @@ def load(path: Path, options: Options) -> Table | Dataset:
         return _from_sparse(attributes, data)
     columns = np.array(data, object).reshape(len(data), len(attributes)).T
     return Table([_column(a[0], a[1], cells) for a, cells in zip(attributes, columns, strict=True)])
+
+
+def _filled(lines: Iterable[str]) -> Iterator[str]:
+    kept = 0
+    for seen, line in enumerate(lines):
+        if line.lstrip()[:1] not in ("", "%"):
+            kept += 1
+            yield line
+        else:
+            _limits.require_data(seen, kept)
 
 
 def _header(lines: Iterable[str]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from intdim.readers._formats import identify
 from intdim.readers._listing import ARROW, TEXT, Listing, list_folder
 from intdim.readers._options import Options
 from intdim.readers._packing import unpacked
-from intdim.readers.shards import open_arrays
+from intdim.readers.shards import one_per_file, open_arrays
 from intdim.tables.cells import is_number
 from intdim.tables.source import Source
 from intdim.tables.table import Column, Table, uniform, unique_names
@@ -37,6 +37,10 @@ def loaded_folder(folder: Path, options: Options) -> Iterator[Any]:
             yield _arrow_table(listing, options)
         elif listing.kind in TEXT:
             yield _text_table(listing, options, stack)
+        elif listing.kind == "images":
+            from intdim.readers.images import read_images
+
+            yield one_per_file(listing, read_images(listing.files, options.runtime))
         else:
             yield _in_memory(open_arrays(listing, options))
 

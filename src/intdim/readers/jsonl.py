@@ -18,14 +18,17 @@ _FIRST_RECORDS = 200
 _AS_THEY_ARE = {"boolean", "double", "bigint", "ubigint", "varchar", "list"}
 #: Otherwise DuckDB would rewrite text that looks like a date, and labels come back as typed.
 _NO_DATES = "(never)%Y"
-_SHAPES = """
-    SELECT DISTINCT json_structure(json)::VARCHAR AS shape
-    FROM (FROM read_json_objects($file, hive_partitioning = false) LIMIT $records)
-"""
-_COUNTS = f"""
-    WITH shapes AS MATERIALIZED ({_SHAPES}),
-    fields AS (SELECT unnest(regexp_extract_all(shape, '"[^"]*":')) AS field FROM shapes)
-    SELECT (SELECT count(*) FROM shapes), (SELECT count(DISTINCT field) FROM fields)
+#: The records, their different shapes, their different fields, and the cells that they fill.
+_COUNTS = """
+    WITH shapes AS MATERIALIZED (
+        SELECT regexp_extract_all(shape, '"[^"]*":') AS fields, records FROM (
+            SELECT json_structure(json)::VARCHAR AS shape, count(*) AS records
+            FROM (FROM read_json_objects($file, hive_partitioning = false) LIMIT $records)
+            GROUP BY shape))
+    SELECT coalesce(sum(records), 0), count(*),
+        (SELECT count(DISTINCT field) FROM (SELECT unnest(fields) AS field FROM shapes)),
+        coalesce(sum(records * len(fields)), 0)
+    FROM shapes
 """
 
 
@@ -71,13 +74,16 @@ def load(path: Path, options: Options) -> Table:
 
 def _count_shapes(database: Any, name: str) -> int:
     """Ever more records are looked at, so that a file with endless fields is refused early."""
-    for records in (_FIRST_RECORDS, 2 * _limits.JSON_FIELDS, 2**61):
-        [(shapes, fields)] = database.execute(
-            _COUNTS, {"file": name, "records": records}
-        ).fetchall()
+    for most in (_FIRST_RECORDS // 10, _FIRST_RECORDS, 2 * _limits.JSON_FIELDS, 2**61):
+        counts = database.execute(_COUNTS, {"file": name, "records": most}).fetchall()
+        [(records, shapes, fields, filled)] = counts
+        remedy = "Each field is a column; put a long vector in one field, as a list."
         if fields > _limits.JSON_FIELDS:
-            remedy = "Each field is a column; put a long vector in one field, as a list."
             raise _limits.past(_limits.JSON_FIELDS, "different JSON fields", remedy)
+        if records * fields - 20 * filled > _limits.ABSENT_JSON_CELLS:
+            raise _limits.past(_limits.ABSENT_JSON_CELLS, "fields that its records lack", remedy)
+        if records < most:
+            break
     return int(shapes)
 
 

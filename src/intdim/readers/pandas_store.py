@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from intdim.findings import Finding, InputError, listed
-from intdim.readers._hdf5 import attribute, whole
+from intdim.readers._hdf5 import attribute, require_readable, whole
 from intdim.tables.table import Column, Table, uniform
 
 
@@ -33,7 +33,7 @@ def as_table(group: Any) -> Table:
     for block in range(int(group.attrs["nblocks"])):
         stored, items = group[f"block{block}_values"], uniform(whole(group[f"block{block}_items"]))
         if getattr(stored, "ndim", 0) == 2:  # others are pickled
-            values, kind = whole(stored), attribute(stored, "value_type") or ""
+            values, kind = _block(stored), attribute(stored, "value_type") or ""
             if kind.startswith(("datetime64", "timedelta64")):
                 unit = re.search(r"\[(\w+)", kind)
                 values = values.view(f"{kind.partition('[')[0]}[{unit[1] if unit else 'ns'}]")
@@ -45,6 +45,19 @@ def as_table(group: Any) -> Table:
     unnamed = names == list(range(len(names)))
     kept = [Column(None if unnamed else str(n), columns[n]) for n in names if n in columns]
     return Table(kept, findings=findings, index=_index(group))
+
+
+def _block(stored: Any) -> Any:
+    """True and false are stored as bit fields, which HDF5 converts to no other type."""
+    from h5py import h5s, h5t
+
+    kind = stored.id.get_type()
+    if kind.get_class() != h5t.BITFIELD or kind.get_size() != 1:
+        return whole(stored)
+    require_readable(stored)
+    values = np.empty(stored.shape, np.uint8)
+    stored.id.read(h5s.ALL, h5s.ALL, values, kind)
+    return values != 0
 
 
 def _index(group: Any) -> dict[str, Any]:

@@ -44,6 +44,13 @@ def open_source(
 
         is_plain = listing.key is feature_axis is None
         opened = open_tables(listing, options, budget, columns, exclude) if is_plain else None
+    elif listing.kind == "images":
+        from intdim.readers.images import open_images
+
+        if listing.key is not None or feature_axis is not None:
+            return None
+        source = Source((open_images(listing.files, options.runtime),))
+        opened = with_columns(one_per_file(listing, source), columns, exclude)
     else:
         try:
             opened = open_arrays(listing, replace(options, key=listing.key), feature_axis)
@@ -58,13 +65,7 @@ class _NoPlainArray(InputError):
 
 
 def open_arrays(listing: Listing, options: Options, feature_axis: int | None = None) -> Dataset:
-    """Files of one array each, or images, labelled by their paths."""
-    if listing.kind == "images":
-        from intdim.readers.images import open_images
-
-        shard = open_images(listing.files, options.runtime)
-        labels = {name: np.array(cells, object) for name, cells in listing.labels.items()}
-        return Dataset(Source((shard,)), None, labels, "file", listing.findings)
+    """Files of one array each, labelled by their paths."""
     parts: list[Dataset] = []
     for file in listing.files:
         with blamed_on(file.name) if len(listing.files) > 1 else nullcontext():
@@ -83,6 +84,11 @@ def open_arrays(listing: Listing, options: Options, feature_axis: int | None = N
         labels=path_labels(listing, [len(part.values) for part in parts]),
         findings=listing.findings,
     )
+
+
+def one_per_file(listing: Listing, values: Any) -> Dataset:
+    labels = {name: np.array(cells, object) for name, cells in listing.labels.items()}
+    return Dataset(values, None, labels, "file", listing.findings)
 
 
 def path_labels(listing: Listing, counts: list[int]) -> dict[str, Any]:

@@ -1,8 +1,7 @@
 """Counts as 10x Genomics saves them: a column for each cell, in a folder or in HDF5."""
 
-import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,16 +25,11 @@ def companion(matrix: Path, *stems: str) -> Path | None:
 
 
 def from_files(by_gene: Any, path: Path) -> Dataset:
-    barcodes, genes = (
-        _lines(companion(path, "barcodes")),
-        _lines(companion(path, "features", "genes")),
-    )
-    return cells_as_rows(
-        by_gene,
-        [line[0] for line in barcodes],
-        [line[min(1, len(line) - 1)] for line in genes],
-        [line[2] for line in genes if len(line) > 2],
-    )
+    barcodes = _lines(companion(path, "barcodes"))
+    genes = [line.split("\t") for line in _lines(companion(path, "features", "genes"))]
+    names = [gene[min(1, len(gene) - 1)] for gene in genes]
+    kinds = [gene[2] for gene in genes if len(gene) > 2]
+    return cells_as_rows(by_gene, *(np.array(part, object) for part in (barcodes, names, kinds)))
 
 
 def cells_as_rows(
@@ -61,8 +55,8 @@ def cells_as_rows(
     return Dataset(values, tuple(names) or None, labels, next(iter(labels), None), findings)
 
 
-def _lines(path: Path | None) -> Sequence[list[str]]:
+def _lines(path: Path | None) -> list[str]:
     if path is None:
         return []
-    with unpacked(path) as file, file.open(encoding="utf-8-sig", newline="") as stream:
-        return [line for line in csv.reader(stream, delimiter="\t") if line]
+    with unpacked(path) as file:
+        return file.read_text(encoding="utf-8-sig").rstrip().splitlines()

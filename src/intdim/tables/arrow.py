@@ -97,7 +97,10 @@ def _matrix(cells: Any) -> Array | None:
 
     rows = len(cells)
     while _is_list(cells.type):
-        if cells.null_count or not len(cells) or np.ptp(_plain(compute.list_value_length(cells))):
+        if cells.null_count or not len(cells):
+            return None
+        is_fixed = types.is_fixed_size_list(cells.type)
+        if not is_fixed and np.ptp(_plain(compute.list_value_length(cells))):
             return None
         cells = compute.list_flatten(cells)
     are_numbers = types.is_floating(cells.type) or types.is_integer(cells.type)

@@ -57,7 +57,8 @@ def uniform(cells: Any) -> Any:
         raise InputError(f"The data must be real numbers, not {cells.dtype}.")
     if cells.dtype.kind in "biufMm":
         return cells
-    cells = np.char.decode(cells) if cells.dtype.kind == "S" else cells
+    if cells.dtype.kind == "S" and cells.ndim == 1:
+        return np.fromiter(map(bytes.decode, cells.tolist()), object, len(cells))
     cells = cells.astype(object, copy=False)
     kinds = set(map(type, cells))
     if any(hasattr(kind, "detach") for kind in kinds):
