@@ -20,8 +20,8 @@ from intdim.settings import generator_from
 #: Each round's noise level, as a share of the variance. It falls as the filled values improve.
 _GLOBAL_ROUNDS, _LOCAL_ROUNDS = (1e-2, 1e-2, 1e-3), (1e-3, 1e-3, 1e-4, 1e-4, 1e-5)
 _NEIGHBORS, _BLOCK_VALUES, _MOST_AXIS_ROWS, _LEAST_VALUES = 60, 2**20, 2000, 10
-#: Past this share of missing values, the filling shapes the answer.
-_MOST_TRUSTED_SHARE = 0.2
+#: Past this share of missing values, the filling can show in the answer.
+_MOST_TRUSTED_SHARE = 0.05
 
 
 def fill_gaps(X: Any, *, rng: Seed | None = None, n_jobs: int | None = None) -> Dataset:
@@ -55,7 +55,7 @@ def fill_gaps(X: Any, *, rng: Seed | None = None, n_jobs: int | None = None) -> 
         "from the other columns and the nearby rows."
     )
     if doubt := share > _MOST_TRUSTED_SHARE:
-        message += " So many can change the answer; leave out the emptiest columns and compare."
+        message += " They lie a little off a curved shape, so the dimension may read high."
     findings = (*data.findings, Finding("filled", message, doubt))
     return replace(data, values=frozen(values), findings=findings)
 

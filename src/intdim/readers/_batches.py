@@ -27,7 +27,7 @@ from intdim.tables.values import narrowest
 
 _HEAD_ROWS, _LEAST_HEAD_ROWS, _LABEL_BATCH_ROWS = 2000, 100, 2**16
 #: A column that may hold ids or times is judged by as many rows as the budget has room for.
-_LEAST_JUDGED_ROWS, _MOST_JUDGED_ROWS, _BYTES_PER_JUDGED_ROW = 100_000, 2_000_000, 200
+_LEAST_JUDGED_ROWS, _MOST_JUDGED_ROWS, _BYTES_PER_JUDGED_ROW = 100_000, 2_000_000, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,7 @@ class _BatchShard(Shard):
                 return
             if first + len(batch) > start:
                 yield self._matrix(batch[max(start - first, 0) : stop - first])
+                pa.default_memory_pool().release_unused()  # it would keep twice the budget
 
     def _matrix(self, batch: Any) -> Array:
         columns = {column.name: column for column in from_arrow(batch).columns}
@@ -108,6 +109,7 @@ def open_tables(
         name: by_path.get(name) or StoredLabel(sum(counts), partial(_label, shards, name))
         for name in head.labels
     }
+    pa.default_memory_pool().release_unused()
     source = Source(tuple(replace(shard, **settled) for shard in shards))
     return replace(head, values=source, labels=labels, findings=listing.findings + head.findings)
 

@@ -74,7 +74,8 @@ def load(path: Path, options: Options) -> Table:
 
 def _count_shapes(database: Any, name: str) -> int:
     """Ever more records are looked at, so that a file with endless fields is refused early."""
-    for most in (_FIRST_RECORDS // 10, _FIRST_RECORDS, 2 * _limits.JSON_FIELDS, 2**61):
+    most = _FIRST_RECORDS // 5
+    while True:
         counts = database.execute(_COUNTS, {"file": name, "records": most}).fetchall()
         [(records, shapes, fields, filled)] = counts
         remedy = "Each field is a column; put a long vector in one field, as a list."
@@ -83,8 +84,8 @@ def _count_shapes(database: Any, name: str) -> int:
         if records * fields - 20 * filled > _limits.ABSENT_JSON_CELLS:
             raise _limits.past(_limits.ABSENT_JSON_CELLS, "fields that its records lack", remedy)
         if records < most:
-            break
-    return int(shapes)
+            return int(shapes)
+        most = 2**61 if shapes == 1 else 30 * most
 
 
 def _fetch(relation: Any) -> Table:

@@ -73,7 +73,7 @@ def _from_polars(frame: Any) -> Table:
 
 def _from_pandas(frame: Any) -> Table:
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
-    columns = [_column(None if unnamed else str(name), series) for name, series in frame.items()]
+    columns = [column_of(None if unnamed else str(name), series) for name, series in frame.items()]
     index = frame.index
     counts_rows = index.names == [None] and np.array_equal(index, np.arange(len(index)))
     levels = {
@@ -83,7 +83,8 @@ def _from_pandas(frame: Any) -> Table:
     return Table(columns, index={} if counts_rows else levels)
 
 
-def _column(name: str | None, series: Any) -> Column:
+def column_of(name: str | None, series: Any) -> Column:
+    """Of a pandas series."""
     cells, kind = cells_of(series), str(series.dtype)
     if not kind.startswith(("category", "dictionary")):
         return Column(name, cells)
