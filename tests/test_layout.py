@@ -12,6 +12,7 @@ import intdim
 
 PACKAGE = Path(intdim.__file__).parent
 LAYERS = [
+    {"kernel_cache"},
     {"arrays", "findings", "kernels", "memo"},
     {"files", "keywords", "results", "runtime"},
     {"segmentation", "settings"},

@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils, event
 from numba.extending import intrinsic
+
+from intdim.kernel_cache import KernelCache
 
 # Sums may be reordered so that they vectorise; infinities and NaN keep their meaning.
 _VECTOR_MATH = {"reassoc", "contract", "nsz"}
@@ -35,10 +38,10 @@ event.register("numba:compile", _FirstRunNotice())
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     options = {"nogil": True, "error_model": "numpy", "fastmath": False, "_nrt": True} | options
     options["no_cfunc_wrapper"] = True
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # neither the package nor the home folder is writable
-        return njit(**options)(function)
+    dispatcher = njit(**options)(function)
+    with suppress(RuntimeError, OSError):  # neither the package nor the home folder is writable
+        dispatcher._cache = KernelCache(function)
+    return dispatcher
 
 
 def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
