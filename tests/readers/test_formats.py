@@ -213,7 +213,7 @@ def test_missing_vectors_and_entries_are_nan(tmp_path, entry):
 
 def test_ctrl_c_inside_duckdb_is_not_taken_for_a_damaged_file():
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt), connect(Runtime()) as database:
+    with pytest.raises(KeyboardInterrupt), connect(Runtime(n_jobs=1)) as database:
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         database.sql("SELECT sum(random()) FROM range(3000000000)").fetchnumpy()
     signal.signal(signal.SIGINT, previous)

@@ -214,3 +214,32 @@ def test_what_is_not_read_is_refused_by_its_true_name(tmp_path, name, content, c
 def test_a_point_cloud_named_xyz_is_a_table(tmp_path):
     np.savetxt(tmp_path / "t.xyz", X[:, :3])
     assert_array_equal(intdim.read(tmp_path / "t.xyz"), X[:, :3])
+
+
+def test_rs_dates_series_and_sparse_matrices(tmp_path):
+    def of_class(name, **attributes):
+        tags = "".join(f"1026\n1\n262153\n{len(n)}\n{n}\n{v}" for n, v in attributes.items())
+        return f"{tags}1026\n1\n262153\n5\nclass\n{texts(name)}254\n"
+
+    def texts(*words):
+        return f"16\n{len(words)}\n" + "".join(f"262153\n{len(word)}\n{word}\n" for word in words)
+
+    def vector(kind, *numbers):
+        return "".join(f"{number}\n" for number in (kind, len(numbers), *numbers))
+
+    def read(stored):
+        """From R's text serialization, where 13 starts integers, 14 floats, and +768 a class."""
+        (tmp_path / "t.rds").write_text(f"A\n2\n262144\n131840\n{stored}")
+        return intdim.read(tmp_path / "t.rds")
+
+    days = vector(782, 3, 1, 7) + of_class("Date")
+    waits = vector(782, 1, 2, 9) + of_class("difftime", units=texts("mins"))
+    names = {"names": texts("x", "day", "wait"), "row.names": vector(13, 1, 2, 3)}
+    data = read(f"787\n3\n{vector(14, 5, 2, 4)}{days}{waits}{of_class('data.frame', **names)}")
+    assert data.columns == ("x",) and data.labels["day"][0] == np.datetime64("1970-01-04")
+    assert data.labels["wait"][2] == np.timedelta64(9, "m")
+    series = vector(782, *range(6)) + of_class("ts", dim=vector(13, 3, 2))
+    assert_array_equal(read(series), [[0, 3], [1, 4], [2, 5]])
+    slots = {"i": vector(13, 2), "p": vector(13, 0, 0, 1), "Dim": vector(13, 3, 2)}
+    sparse = "66329\n" + of_class("dgCMatrix", **slots, x=vector(14, 7))
+    assert_array_equal(read(sparse), [[0, 0], [0, 0], [0, 7]])
