@@ -21,7 +21,7 @@ from intdim.settings import SHARED
 
 POINTS, QUERIES = gaussian(4, 1500, 12), gaussian(4, 40, 12, seed=3)
 CALLS = [intdim.estimate, intdim.estimate_local, intdim.compare, intdim.profile]
-CALLS += [intdim.nearest_neighbors, Index.__init__]
+CALLS += [intdim.estimate_each, intdim.difference, intdim.nearest_neighbors, Index.__init__]
 
 
 @pytest.fixture
@@ -146,7 +146,7 @@ def test_rows_lead_to_points_through_every_step():
 @pytest.mark.parametrize("call", CALLS)
 def test_help_shows_every_keyword(call):
     parameters = inspect.signature(call).parameters
-    assert set(SHARED) - set(parameters) <= {"groups"}
+    assert set(SHARED) - set(parameters) <= {"groups", "checkpoint"}
     for name in set(SHARED) & set(parameters):
         assert f"\n{name}\n    " in call.__doc__
         assert parameters[name].annotation is not inspect.Parameter.empty

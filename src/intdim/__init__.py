@@ -8,7 +8,9 @@ from intdim.findings import Finding, InputError, IntdimWarning
 if TYPE_CHECKING:
     from intdim import datasets
     from intdim.calls.compare import compare
+    from intdim.calls.difference import difference
     from intdim.calls.estimate import estimate
+    from intdim.calls.estimate_each import estimate_each
     from intdim.calls.estimate_local import estimate_local
     from intdim.calls.nearest_neighbors import nearest_neighbors
     from intdim.calls.outlier_scores import outlier_scores
@@ -23,7 +25,15 @@ if TYPE_CHECKING:
     from intdim.index import Index
     from intdim.neighbors.lists import Neighbors
     from intdim.readers import read
-    from intdim.results import Estimate, Interval, LocalEstimate, Plateau, Profile
+    from intdim.results import (
+        Difference,
+        Estimate,
+        Estimates,
+        Interval,
+        LocalEstimate,
+        Plateau,
+        Profile,
+    )
     from intdim.segmentation import Segmentation
     from intdim.uses.results import ColumnSelection, OutlierScores, Reduction
 
@@ -31,7 +41,9 @@ __version__ = "0.1.0"
 __all__ = [
     "ColumnSelection",
     "Dataset",
+    "Difference",
     "Estimate",
+    "Estimates",
     "Finding",
     "Index",
     "InputError",
@@ -48,7 +60,9 @@ __all__ = [
     "compare",
     "datasets",
     "delay_embedding",
+    "difference",
     "estimate",
+    "estimate_each",
     "estimate_local",
     "fill_gaps",
     "list_methods",
@@ -64,7 +78,9 @@ __all__ = [
 # Names load on first use, so that importing the package costs no NumPy or Numba.
 _HOMES = {
     "calls.compare": ("compare",),
+    "calls.difference": ("difference",),
     "calls.estimate": ("estimate",),
+    "calls.estimate_each": ("estimate_each",),
     "calls.estimate_local": ("estimate_local",),
     "calls.nearest_neighbors": ("nearest_neighbors",),
     "calls.outlier_scores": ("outlier_scores",),
@@ -79,7 +95,15 @@ _HOMES = {
     "index": ("Index",),
     "neighbors.lists": ("Neighbors",),
     "readers": ("read",),
-    "results": ("Estimate", "Interval", "LocalEstimate", "Plateau", "Profile"),
+    "results": (
+        "Difference",
+        "Estimate",
+        "Estimates",
+        "Interval",
+        "LocalEstimate",
+        "Plateau",
+        "Profile",
+    ),
     "segmentation": ("Segmentation",),
     "uses.results": ("ColumnSelection", "OutlierScores", "Reduction"),
 }

@@ -1,8 +1,10 @@
 """What the library tells its user besides a number: findings, warnings and refusals."""
 
+import re
 import sys
 import warnings
 from collections.abc import Collection, Hashable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib import import_module
@@ -10,9 +12,39 @@ from numbers import Integral, Real
 from types import ModuleType
 from typing import Any
 
+#: Messages are written with flags, which become Python's keywords unless this is set.
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+_FLAG = re.compile(
+    r"`[^`]*`|(?<= )--([a-z][a-z-]*)(?: (precomputed|N\b|[.,](?= |$)|utf-16|cp1252))?"
+)
+# Where Python has more than a keyword, a message gives both: "intdim.fill_gaps (--fill-gaps)".
+_BOTH = re.compile(r"(\S+) \((--[^)]*)\)")
+_SWITCHES = {"standardize", "drop_missing", "approximate", "paired", "header"}
+
+
+def _worded(message: str) -> str:
+    """With each option named as it is in the door that the user came through."""
+
+    def keyword(flag: re.Match[str]) -> str:
+        if flag[1] is None:  # a command, quoted whole
+            return flag[0]
+        name, value = flag[1].removeprefix("no-").replace("-", "_"), flag[2]
+        if name in _SWITCHES:
+            return f"{name}={not flag[1].startswith('no-')}"
+        return f"`{name}`" if not value else f"{name}=N" if value == "N" else f'{name}="{value}"'
+
+    if "--" not in message:
+        return message
+    if ON_COMMAND_LINE.get():
+        return _BOTH.sub(r"\2", message)
+    return _FLAG.sub(keyword, _BOTH.sub(r"\1", message))
+
 
 class InputError(ValueError):
     """A refusal: the data or the options cannot give a meaningful answer."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(_worded(message))
 
 
 class IntdimWarning(UserWarning):
@@ -26,6 +58,9 @@ class Finding:
     code: str
     message: str
     doubt: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "message", _worded(self.message))
 
     def __str__(self) -> str:
         return self.message

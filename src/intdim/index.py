@@ -241,8 +241,7 @@ class Index:
         else:
             if settings.metric is None and data.metric is not None:
                 message = (
-                    f"Used the {data.metric} metric, which the file names; "
-                    "metric (--metric) overrides it."
+                    f"Used the {data.metric} metric, which the file names; --metric overrides it."
                 )
                 data = replace(data, findings=(*data.findings, Finding("file_metric", message)))
                 settings = replace(settings, metric=data.metric)
@@ -285,7 +284,7 @@ class Index:
     def _obstacle(self, has_queries: bool) -> str | None:
         """Why the set cannot be searched block by block, if it cannot."""
         if not has_queries:
-            return "a result for every row needs it whole; give queries or sample=N (--sample N)"
+            return "a result for every row needs it whole; give queries or --sample N"
         if settle_metric(self.settings) not in METRICS:
             return f"this metric needs it whole; choose among {', '.join(METRICS)}"
         return "approximate needs it whole; leave that out" if self.settings.approximate else None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from intdim.data.dataset import Dataset
-from intdim.findings import InputError
+from intdim.findings import InputError, counted
 from intdim.neighbors.archive import is_archive
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.stream.sweep import fetch
@@ -31,6 +31,7 @@ def load(data: Any, settings: Settings | None = None) -> Dataset | Neighbors:
         choice["exclude"] = [choice.get("exclude", ()), settings.groups]
     if is_path:
         data, choice = read_path(data, settings, **choice), {}
+    _refuse_layers(data)
     if isinstance(data, Neighbors):
         return data
     if settings is not None:
@@ -83,6 +84,17 @@ def _differs_only_in_roles(asked: Dataset, data: Dataset) -> bool:
     return bool(wanted) and wanted != read and are_shared
 
 
+def _refuse_layers(data: Any) -> None:
+    """A sequence of tables could be layers or items. A long list of small ones is items."""
+    shape: Any = getattr(data[0], "shape", ()) if isinstance(data, list | tuple) and data else ()
+    if len(shape) >= 2 and (isinstance(data, tuple) or len(data) < shape[0] or len(shape) > 2):
+        raise InputError(
+            f"The data is {counted(len(data), 'array')}, the first of shape {tuple(shape)}. If "
+            "they are layers or separate sets, use estimate_each, or np.stack(X, axis=1) for "
+            "layers of the same items. If each is one item, pass np.stack(X)."
+        )
+
+
 def in_memory(data: Any, settings: Settings) -> Any:
     if not isinstance(data, Dataset) or not isinstance(data.values, Source):
         return data
@@ -106,5 +118,5 @@ def require_fit(source: Source, settings: Settings, remedy: str) -> None:
     if not source.fits(budget := settings.runtime.budget):
         raise InputError(
             f"Searching this data in memory takes {len(source) * source.row_bytes / 1e6:,.1f} MB, "
-            f"the budget is {budget / 1e6:,.1f} MB, and {remedy}, or raise memory (--memory)."
+            f"the budget is {budget / 1e6:,.1f} MB, and {remedy}, or raise --memory."
         )

@@ -1,7 +1,7 @@
 """What the public calls return."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -11,6 +11,9 @@ from intdim.findings import Finding, InputError, counted, require_between, visib
 
 Bound = TypeVar("Bound")
 Bounds = Callable[[float], tuple[Bound, Bound]]
+
+#: With more groups than this, printing a result does not compare them.
+MOST_CONTRASTED = 40
 
 #: What the number means, by `details["kind"]`.
 _KINDS = {
@@ -51,6 +54,13 @@ class Result:
         """This result as a row of the table of groups, by heading."""
         raise NotImplementedError
 
+    def _listed(self) -> Mapping[Hashable, "Result"]:
+        """The rows of its printed table."""
+        return getattr(self, "by_group", {})
+
+    def _remarks(self) -> list[str]:
+        return []
+
     def _fields(self) -> dict[str, Any]:
         return {}
 
@@ -71,7 +81,7 @@ class Result:
         return notebook_view(self)
 
     def __str__(self) -> str:
-        table = _table(getattr(self, "by_group", {}))
+        table = _table(self._listed()) + self._remarks()
         return "\n".join([self._verdict(), *table, *(f"- {finding}" for finding in self.findings)])
 
 
@@ -90,9 +100,37 @@ class Estimate(Result):
     noise: float | None = None
     with_noise: float | None = None
     by_group: Mapping[Hashable, "Estimate"] = field(default_factory=dict)
+    #: The library's own: the means to compare this estimate with another, and its groups in pairs.
+    reruns: Any = None
+    contrasts: Callable[[], dict[tuple[Hashable, Hashable], "Difference"]] = dict
 
     def __float__(self) -> float:
         return self.dimension
+
+    def differences(self, level: float = 0.95) -> dict[tuple[Hashable, Hashable], "Difference"]:
+        """The pairs of groups or layers that really differ, each as (higher, lower).
+
+        By Holm's rule, the chance that any pair is listed wrongly is at most 1 - `level`.
+        """
+        risk, found = 1 - require_between("level", level, 0, 1), {}
+        ranked = sorted(self.contrasts().items(), key=lambda pair: pair[1].p_value)
+        for place, ((first, second), gap) in enumerate(ranked):
+            if gap.p_value * (len(ranked) - place) > risk:
+                break
+            if gap.difference < 0:
+                first, second, gap = second, first, replace(gap, dimensions=gap.dimensions[::-1])
+            found[first, second] = gap
+        return found
+
+    def _remarks(self) -> list[str]:
+        """Which groups differ, in words."""
+        if len(self.by_group) > MOST_CONTRASTED or not self.contrasts():
+            return []
+        if not (found := self.differences()):
+            return ["No two of them differ by more than sampling could explain."]
+        below = {a: [visible(b) for b in self.by_group if (a, b) in found] for a in self.by_group}
+        lines = [f"{visible(a)} is higher than {', '.join(b)}" for a, b in below.items() if b]
+        return [f"Beyond what sampling could explain, {'; '.join(lines)}."]
 
     def confidence_interval(self, level: float = 0.95) -> Interval[float]:
         low, high = self.bounds(require_between("level", level, 0, 1))
@@ -142,6 +180,12 @@ class Estimate(Result):
             "with_noise": self.with_noise,
             "details": self.details,
             "by_group": {label: group.to_dict() for label, group in self.by_group.items()},
+            "differences": None
+            if len(self.by_group) > MOST_CONTRASTED
+            else [
+                {"higher": higher, "lower": lower, "by": gap.difference, "p_value": gap.p_value}
+                for (higher, lower), gap in self.differences().items()
+            ],
         }
 
     def __repr__(self) -> str:
@@ -189,6 +233,93 @@ class LocalEstimate(Result):
 
     def __repr__(self) -> str:
         return f"LocalEstimate(rows={len(self.dimension)}, method={self.method!r})"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Estimates(Result):
+    """A dimension for each of many sets, in the order given: a masked array if some have none.
+
+    `by_group` holds each set's `Estimate` by position or key, and `refused` why a set has none.
+    `n_used` counts the points of all the sets.
+    """
+
+    dimension: Array
+    by_group: Mapping[Hashable, Estimate]
+    refused: Mapping[Hashable, str]
+
+    def _verdict(self) -> str:
+        low, median, high = np.quantile(np.ma.compressed(self.dimension), [0.05, 0.5, 0.95])
+        return (
+            f"Dimension of {counted(len(self.by_group), 'set')} by {self.method}: median "
+            f"{median:.2f}, middle 90% from {low:.2f} to {high:.2f}."
+        )
+
+    def _listed(self) -> Mapping[Hashable, Result]:
+        return self.by_group if len(self.by_group) <= MOST_CONTRASTED else {}
+
+    def _fields(self) -> dict[str, Any]:
+        groups = {label: group.to_dict() for label, group in self.by_group.items()}
+        return {"dimension": self.dimension, "by_group": groups, "refused": self.refused}
+
+    def __repr__(self) -> str:
+        return f"Estimates(sets={len(self.dimension)}, method={self.method!r})"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Difference(Result):
+    """One set's dimension less another's, with its sampling error; `float` gives the difference.
+
+    `dimensions` are the two estimates, each from `n_used` points.
+    """
+
+    dimensions: tuple[float, float]
+    standard_error: float
+    degrees_of_freedom: float
+    paired: bool
+
+    @property
+    def difference(self) -> float:
+        return self.dimensions[0] - self.dimensions[1]
+
+    @property
+    def p_value(self) -> float:
+        """The chance of a difference as large, in either direction, if there were none."""
+        from scipy.special import stdtr
+
+        if not (self.difference and self.standard_error):
+            return float(not self.difference)
+        return float(
+            2 * stdtr(self.degrees_of_freedom, -abs(self.difference) / self.standard_error)
+        )
+
+    def confidence_interval(self, level: float = 0.95) -> Interval[float]:
+        from scipy.special import stdtrit
+
+        share = (1 + require_between("level", level, 0, 1)) / 2
+        reach = float(stdtrit(self.degrees_of_freedom, share)) * self.standard_error
+        return Interval(self.difference - reach, self.difference + reach, level)
+
+    def __float__(self) -> float:
+        return self.difference
+
+    def _verdict(self) -> str:
+        interval, p = self.confidence_interval(), self.p_value
+        outcome = f"The first set's dimension is {'higher' if self.difference > 0 else 'lower'}"
+        return (
+            f"{outcome if p < 0.05 else 'These rows show no difference'}: "
+            f"{self.dimensions[0]:.2f} against {self.dimensions[1]:.2f}, a difference of "
+            f"{self.difference:.2f} (95% interval {interval.low:.2f} to {interval.high:.2f}, "
+            f"{'p < 0.001' if p < 0.001 else f'p = {p:.2g}'}), by {self.method} from "
+            f"{counted(self.n_used, 'point')} of each{', in pairs' * self.paired}."
+        )
+
+    def _fields(self) -> dict[str, Any]:
+        names = ("difference", "p_value", "dimensions", "standard_error", "paired")
+        fields = {name: getattr(self, name) for name in names}
+        return fields | {"interval": asdict(self.confidence_interval())}
+
+    def __repr__(self) -> str:
+        return f"Difference({self.difference:.4g}, p_value={self.p_value:.2g})"
 
 
 @dataclass(frozen=True)

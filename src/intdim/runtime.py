@@ -178,7 +178,7 @@ def require_device(name: Any) -> None:
     if device.type == "cuda" and (device.index or 0) >= (count := torch.cuda.device_count()):
         raise InputError(
             f"The device {str(name)!r} is absent: PyTorch sees {count or 'no'} CUDA "
-            f"device{'' if count == 1 else 's'}. Leave device (--device) out to use the processor."
+            f"device{'' if count == 1 else 's'}. Leave --device out to use the processor."
         )
 
 

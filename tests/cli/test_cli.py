@@ -301,3 +301,21 @@ def test_a_cube_with_gaps_is_read_along_its_bands(run):
     assert status == 0 and "Filled 520 missing values" in err
     expected = intdim.estimate(gaussian(), "mle").dimension
     assert json.loads(out)["dimension"] == pytest.approx(expected, rel=0.01)
+
+
+def test_difference_compares_two_files_or_two_arrays(run):
+    np.savez("both.npz", a=gaussian(4), b=gaussian(3))
+    status, out, _ = run(
+        "difference both.npz both.npz --key a --other-key b -m mle --paired --json"
+    )
+    expected = intdim.difference(gaussian(4), gaussian(3), "mle", paired=True)
+    assert status == 0 and json.loads(out)["p_value"] == expected.p_value
+    assert "no difference" in run("difference points.npy points.npy -m twonn")[1]
+    assert run("difference points.npy absent.npy")[0] == 2
+
+
+def test_advice_is_a_flag_here_and_a_keyword_in_python(run):
+    np.save("gap.npy", np.r_[gaussian(), np.full((1, 20), np.nan)])
+    assert "with --drop-missing, or keep them with --fill-gaps." in run("estimate gap.npy")[2]
+    with pytest.raises(intdim.InputError, match=r"=True, or keep them with intdim.fill_gaps\.$"):
+        intdim.estimate("gap.npy")

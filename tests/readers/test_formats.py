@@ -126,9 +126,9 @@ def test_keys(folder, tmp_path):
     assert intdim.read(folder / "t.hdf5", key="test").values.shape == (4, 5)
     assert intdim.read(folder / "t.hdf5").metric == "cosine"
     np.savez(tmp_path / "two.npz", first=X, second=X[:7])
-    refuses(tmp_path / "two.npz", r"--key: 'first' \(40 x 5\), 'second' \(7 x 5\)")
+    refuses(tmp_path / "two.npz", r"`key`: 'first' \(40 x 5\), 'second' \(7 x 5\)")
     refuses(tmp_path / "two.npz", "no array 'third'", key="third")
-    refuses(folder / "t.npy", "--key does not apply", key="X")
+    refuses(folder / "t.npy", "`key` does not apply", key="X")
 
 
 def test_single_cells(folder):

@@ -122,7 +122,7 @@ def test_thousands_beside_decimal_commas(read):
 
 def test_a_comma_that_reads_either_way_needs_the_option(read):
     text = "a;b\n1,234;5\n2,500;7\n9,100;5\n"
-    with pytest.raises(intdim.InputError, match=r"'a'.*'1,234'.*--decimal"):
+    with pytest.raises(intdim.InputError, match=r"'a'.*'1,234'.*decimal="):
         read(text)
     assert read(text, decimal=",").values[0, 0] == 1.234
     assert read(text, decimal=".").values[0, 0] == 1234
@@ -141,7 +141,7 @@ def test_a_comma_that_reads_either_way_needs_the_option(read):
         (CLEAN + "0.5,0.", "cut short"),
         ("a,b,c\n", "no rows"),
         ("\n\n", "no rows"),
-        (CLEAN.encode("utf-16"), "--encoding"),
+        (CLEAN.encode("utf-16"), 'encoding="utf-16"'),
     ],
     ids=lambda value: value if len(value) < 40 else "",
 )

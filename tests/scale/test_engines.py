@@ -120,3 +120,9 @@ def test_losing_a_worker_changes_nothing(client, tmp_path):
     found = intdim.nearest_neighbors(data, 10, queries=X[:40], client=client)
     assert (tmp_path / "died").exists()
     assert_same(found, intdim.nearest_neighbors(X, 10, queries=X[:40]))
+
+
+def test_workers_share_out_many_sets(client):
+    sets = [X[:60], X[60:120], X[:2], X[:500]]
+    found, expected = (intdim.estimate_each(sets, "mle", k=9, client=c) for c in (client, None))
+    assert found.to_dict() == expected.to_dict()

@@ -1,6 +1,6 @@
 """Put some questions to the whole of the data, and then to each of its groups."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ import numpy as np
 
 from intdim.data.dataset import Dataset
 from intdim.data.units import dominant_column
+from intdim.estimators.contrast import Contrasts
 from intdim.findings import Finding, InputError, counted, listed, warn_of
 from intdim.index import Index, View
 from intdim.neighbors.sample import PointSample, Sample
@@ -31,22 +32,29 @@ def answer_all(
     `need` is passed to `Index.view`.
     """
     asked = index.read_queries(queries)
+    results = answer_whole(questions, index, asked, **need)
+    if index.grouping:
+        outcomes, paired = _ask_groups(questions, index, asked), index.grouping.layers > 0
+        results = {name: _with_groups(results[name], outcomes[name], paired) for name in results}
+    warn_of(finding for result in results.values() for finding in result.findings)
+    return results
+
+
+def answer_whole(
+    questions: Mapping[str, Question[AnyResult]], index: Index, asked: Dataset | None, **need: bool
+) -> dict[str, AnyResult]:
     view = index.view(asked, **need)
-    results = {name: ask(question, view, index) for name, question in questions.items()}
+    results = {name: _ask(question, view, index) for name, question in questions.items()}
     if (cause := _dominant_column(view, index)) is not None:
         # On a streamed set, a second answer would take several more passes over the disk.
         is_streamed = isinstance(view.sample, StreamedSample)
         rescaled = None if is_streamed else index.standardized().view(asked, **need)
         for name, question in questions.items():
             results[name] = _with_remedy(results[name], cause, question, rescaled)
-    if index.grouping:
-        outcomes = _ask_groups(questions, index, asked)
-        results = {name: with_groups(result, outcomes[name]) for name, result in results.items()}
-    warn_of(finding for result in results.values() for finding in result.findings)
     return results
 
 
-def ask(question: Question[AnyResult], view: View, index: Index) -> AnyResult:
+def _ask(question: Question[AnyResult], view: View, index: Index) -> AnyResult:
     """The result, with what is known of the data, the sampled rows and an approximate search."""
     result, (sample, findings, rows) = question(view.sample), view
     if isinstance(sample, PointSample) and sample.approximate and sample.known is not None:
@@ -73,7 +81,7 @@ def _with_remedy(
     result: AnyResult, cause: str, question: Question[Any], rescaled: View | None
 ) -> AnyResult:
     """Columns are never rescaled unasked, so say what rescaling would give."""
-    remedy = "If the units differ, use standardize=True (--standardize)"
+    remedy = "If the units differ, use --standardize"
     if rescaled is not None and isinstance(result, Estimate | LocalEstimate):
         with suppress(InputError):
             remedy += f", which gives {np.ma.mean(question(rescaled.sample).dimension):.2f}"
@@ -92,33 +100,47 @@ def _ask_groups(
             for name, question in questions.items():
                 try:
                     view = view or group.view(asked)
-                    outcomes[name][label] = ask(question, view, group)
+                    result = _ask(question, view, group)
+                    if getattr(result, "reruns", None):
+                        result = replace(result, reruns=result.reruns.detached())
+                    outcomes[name][label] = result
                 except InputError as error:
                     outcomes[name][label] = str(error)
             advance()
     return outcomes
 
 
-def with_groups(result: AnyResult, outcomes: dict[Hashable, Result | str]) -> AnyResult:
-    by_group = {label: group for label, group in outcomes.items() if isinstance(group, Result)}
-    findings = result.findings
-    if refused := [label for label in outcomes if label not in by_group]:
+def _with_groups(result: Any, outcomes: dict[Hashable, Result | str], paired: bool) -> Any:
+    by_group: dict[Hashable, Any] = {k: v for k, v in outcomes.items() if isinstance(v, Result)}
+    if getattr(result, "reruns", None):
+        contrasts = Contrasts({label: group.reruns for label, group in by_group.items()}, paired)
+        by_group = {label: replace(group, reruns=None) for label, group in by_group.items()}
+        result = replace(result, reruns=None, contrasts=contrasts)
+    findings = result.findings + summary(outcomes, "group", result.findings)
+    return replace(result, by_group=by_group, findings=findings)
+
+
+def summary(
+    outcomes: Mapping[Hashable, Result | str], noun: str, said: Iterable[Finding] = ()
+) -> tuple[Finding, ...]:
+    """Which parts have no result, and which are in a doubt that was not `said` of the whole."""
+    findings, codes = [], {finding.code for finding in said}
+    if refused := [label for label, outcome in outcomes.items() if isinstance(outcome, str)]:
         message = (
-            f"Left out {counted(len(refused), 'group')} with no estimate: {listed(refused)}. "
+            f"Left out {counted(len(refused), noun)} with no estimate: {listed(refused)}. "
             f"For {refused[0]!r}: {outcomes[refused[0]]}"
         )
-        findings += (Finding("group_left_out", message),)
-    said = {finding.code for finding in findings}
+        findings.append(Finding("group_left_out", message))
     doubts = {
         label: finding
-        for label, group in by_group.items()
-        for finding in group.findings
-        if finding.doubt and finding.code not in said
+        for label, outcome in outcomes.items()
+        for finding in getattr(outcome, "findings", ())
+        if finding.doubt and finding.code not in codes
     }
     if labels := list(doubts):
         message = (
-            f"The estimate is in doubt for {counted(len(labels), 'group')}: {listed(labels)}. "
+            f"The estimate is in doubt for {counted(len(labels), noun)}: {listed(labels)}. "
             f"For {labels[0]!r}: {doubts[labels[0]]}"
         )
-        findings += (Finding("group_doubt", message, doubt=True),)
-    return replace(result, by_group=by_group, findings=findings)  # type: ignore[call-arg]
+        findings.append(Finding("group_doubt", message, doubt=True))
+    return tuple(findings)

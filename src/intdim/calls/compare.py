@@ -61,7 +61,8 @@ def compare(
     index = Index.of(X, locals())
     # The deepest search comes first, and the other methods read its lists.
     order = sorted(chosen, key=lambda name: -_depth(chosen[name], own[name]))
-    questions = {name: partial(_named_run, chosen[name], own[name]) for name in order}
+    has_groups = bool(index.grouping) and queries is None
+    questions = {name: partial(_named_run, chosen[name], own[name], has_groups) for name in order}
     whole = not all(method.takes_queries for method in chosen.values())
     results = answer_all(questions, index, queries, whole=whole)
     return {name: results[name] for name in chosen}
@@ -73,9 +74,11 @@ def _depth(method: Method, options: Mapping[str, Any]) -> int:
     return 0
 
 
-def _named_run(method: Method, options: Mapping[str, Any], sample: Sample) -> Estimate:
+def _named_run(
+    method: Method, options: Mapping[str, Any], repeatable: bool, sample: Sample
+) -> Estimate:
     try:
-        return run_global(method, sample, options)
+        return run_global(method, sample, options, repeatable)
     except InputError as error:
         if str(error).startswith(f"{method.name} "):
             raise

@@ -53,5 +53,6 @@ def estimate(
     chosen, options = find_method(method), options | given(k=k)
     require_options(chosen, options)
     index = Index.of(X, locals())
-    question = partial(run_global, chosen, given=options)
+    has_groups = bool(index.grouping) and queries is None
+    question = partial(run_global, chosen, given=options, repeatable=has_groups)
     return answer(question, index, queries, whole=not chosen.takes_queries)

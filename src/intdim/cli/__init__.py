@@ -12,9 +12,19 @@ from typing import Any, NoReturn
 
 import typer
 
-from intdim.cli import benchmark, estimate, generate, local, methods, report, segment, uses
+from intdim.cli import (
+    benchmark,
+    difference,
+    estimate,
+    generate,
+    local,
+    methods,
+    report,
+    segment,
+    uses,
+)
 from intdim.cli.terminal import tell
-from intdim.findings import InputError, IntdimWarning
+from intdim.findings import ON_COMMAND_LINE, InputError, IntdimWarning
 
 # Typer exports this class only as a parent.
 _UsageError: Any = typer.BadParameter.__base__
@@ -28,6 +38,7 @@ app = typer.Typer(
 for command in (
     estimate.estimate,
     local.local,
+    difference.difference,
     segment.segment,
     report.report,
     uses.reduction,
@@ -49,6 +60,7 @@ def main() -> None:
     thresholds = gc.get_threshold()
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    door = ON_COMMAND_LINE.set(True)
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="intdim", standalone_mode=False)
         print(end="", flush=True)
@@ -66,6 +78,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         _refuse(f"Cannot write the answer: {error.strerror}.")
     finally:
+        ON_COMMAND_LINE.reset(door)
         signal.signal(signal.SIGTERM, previous)
         gc.set_threshold(*thresholds)
 

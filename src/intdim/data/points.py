@@ -75,6 +75,11 @@ class Points:
         """The distance that rounding can leave between two copies of one point."""
         return 1e-15 if self.metric in ("cosine", "correlation") else 0.0
 
+    @property
+    def tie(self) -> float:
+        """How far apart scaling to unit vectors can leave two distances that are equal."""
+        return 10 * self.rounding
+
     def take(self, which: Array | slice) -> "Points":
         return replace(self, rows=self.rows[which])
 

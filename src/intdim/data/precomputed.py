@@ -70,7 +70,7 @@ def looks_like_distances(dataset: Dataset) -> tuple[Finding, ...]:
         return ()
     message = (
         "The data is symmetric with a zero diagonal, so it looks like a distance matrix, but its "
-        'rows were read as points. If it is one, pass metric="precomputed" (--metric precomputed).'
+        "rows were read as points. If it is one, pass --metric precomputed."
     )
     return (Finding("distance_matrix", message, doubt=True),)
 

@@ -1,5 +1,8 @@
 """Signs that the data breaks the assumptions behind an estimate."""
 
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 
 from intdim.arrays import Array
@@ -7,20 +10,28 @@ from intdim.findings import Finding, counted
 from intdim.neighbors.sample import Sample
 
 _ROWS_EXAMINED = 2000
-_TIED_SHARE = 0.1
+TIED_SHARE = 0.1
 
 
-def tied_share(distances: Array) -> float:
-    """The share of the nearest neighbours that are no farther than the one before."""
-    nearest = distances[:: len(distances) // _ROWS_EXAMINED + 1, :16]
-    inner, outer = nearest[:, :-1], nearest[:, 1:]
-    listed = np.isfinite(outer)
-    return np.count_nonzero((inner > outer * (1 - 1e-7)) & listed) / max(listed.sum(), 1)
+def tied_share(distances: Array) -> Any:
+    """The share of the nearest neighbours that are no farther than the one before.
+
+    The last two axes are the lists and their entries.
+    """
+    nearest = distances[..., :: distances.shape[-2] // _ROWS_EXAMINED + 1, :16]
+    inner, outer = nearest[..., :-1], nearest[..., 1:]
+    listed = outer < np.inf
+    tied = (inner > outer * (1 - 1e-7)) & listed
+    return _count(tied) / np.maximum(_count(listed), 1)
+
+
+def _count(marks: Array) -> Any:
+    return np.count_nonzero(marks) if marks.ndim == 2 else np.array([_count(m) for m in marks])
 
 
 def ties(distances: Array) -> tuple[Finding, ...]:
     share = tied_share(distances)
-    if share < _TIED_SHARE:
+    if share < TIED_SHARE:
         return ()
     message = (
         f"{share:.0%} of neighbour distances are tied, as on a grid or with rounded or repeated "
@@ -55,16 +66,25 @@ def not_local(k: int, size: int) -> tuple[Finding, ...]:
     return (Finding("not_local", message, doubt=True),)
 
 
+@lru_cache
+def step_rows(size: int) -> Array:
+    """A few runs of three rows, with axes (run, row); none if there are too few rows to judge."""
+    starts = np.linspace(0, size - 3, min(15, size // 3) * (size >= 24)).astype(int)
+    return starts[:, None] + np.arange(3)
+
+
+def moves_on(one: Array, two: Array) -> Any:
+    """From the distances over one and over two of those steps, along the last axis."""
+    return np.sum(two > 1.1 * one, axis=-1) >= max(0.75 * one.shape[-1], 1)
+
+
 def is_trajectory(sample: Sample) -> bool:
     """Whether each row lies near the one before, and farther from the one before that."""
-    if sample.points is None or sample.size < 24:
+    if sample.points is None or not len(rows := step_rows(sample.size).ravel()):
         return False
-    starts = np.linspace(0, sample.size - 3, min(15, sample.size // 3)).astype(int)
-    rows = (starts[:, None] + np.arange(3)).ravel()
     block = sample.distances(rows, rows)
     one, two = np.diagonal(block, 1)[::3], np.diagonal(block, 2)[::3]
-    moving_on = np.count_nonzero(two > 1.1 * one) >= 0.75 * len(starts)
-    return bool(moving_on and np.median(one) < 0.35 * np.median(block))
+    return bool(moves_on(one, two) and np.median(one) < 0.35 * np.median(block))
 
 
 def trajectory(sample: Sample) -> tuple[Finding, ...]:
@@ -72,6 +92,6 @@ def trajectory(sample: Sample) -> tuple[Finding, ...]:
         return ()
     message = (
         "The rows form a trajectory, each close to the one before, so they are not independent. "
-        "For the dimension of the set it wanders over, set time_window (--time-window)."
+        "For the dimension of the set it wanders over, set --time-window."
     )
     return (Finding("trajectory", message, doubt=True),)

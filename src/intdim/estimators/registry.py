@@ -63,6 +63,9 @@ class Method:
     reads_low: bool = True
     #: Neighbours searched for it, and screened for near-copies; by default its option `k`.
     depth: int | Callable[[Mapping[str, Any]], int] | None = field(default=None, repr=False)
+    #: For many sets at once: from distances with axes (set, centre, neighbour) and its options, the
+    #: sets' dimensions and local values. A set that needs more care gets NaN.
+    batch: Callable[..., tuple[Array, Array]] | None = field(default=None, repr=False)
     least_k: int = 2
     least_rows: int = 3
     #: Past this it works on a seeded subsample, and says so.

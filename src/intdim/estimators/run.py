@@ -1,6 +1,7 @@
 """Run one method on one sample: settle its options, search, estimate and check the answer."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.data.rows import RowMap
 from intdim.estimators import diagnostics, pooling
+from intdim.estimators.contrast import Reruns
 from intdim.estimators.registry import Fit, Method
 from intdim.estimators.sampling import Resampled, spread_of_local
 from intdim.estimators.shared.guards import affordable
@@ -30,12 +32,15 @@ class _Run(NamedTuple):
     findings: tuple[Finding, ...]
 
 
-def run_global(method: Method, sample: Sample, given: Mapping[str, Any]) -> Estimate:
+def run_global(
+    method: Method, sample: Sample, given: Mapping[str, Any], repeatable: bool = False
+) -> Estimate:
+    """With `repeatable`, the result holds the `reruns` by which it is compared with another."""
     findings: tuple[Finding, ...] = ()
     if method.most_rows is not None and sample.queries is None:
         sample, findings = affordable(sample, method.most_rows)
     run = _run(method, sample, given)
-    return Estimate(
+    estimate = Estimate(
         dimension=float(run.fit.dimension),
         bounds=run.fit.bounds or _sampling_bounds(method, run),
         covers=method.covers,
@@ -47,6 +52,11 @@ def run_global(method: Method, sample: Sample, given: Mapping[str, Any]) -> Esti
         noise=run.fit.noise,
         with_noise=run.fit.with_noise,
     )
+    if not repeatable:
+        return estimate
+    alike = partial(_rerun, method, run.options, run.sample.size)
+    reruns = Reruns(estimate, run.sample, partial(_rerun_afresh, method, given), alike)
+    return replace(estimate, reruns=reruns)
 
 
 def run_local(method: Method, sample: Sample, given: Mapping[str, Any]) -> LocalEstimate:
@@ -70,7 +80,7 @@ def require_options(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
     for name in given.keys() - options.keys():
         hint = f"It has: {', '.join(options)}."
         hint = hint if options else "It takes none; name a method, such as mle, that does."
-        hint = suggestion(name, [*options, *SHARED, "queries"], hint)
+        hint = suggestion(name, {*options, *SHARED, "queries"} - {name}, hint)
         raise InputError(f"{method.name} has no option {name!r}. {hint}")
     return options
 
@@ -154,11 +164,23 @@ def _fit(method: Method, options: Mapping[str, Any], sample: Sample) -> Fit:
     return fit
 
 
-def _rerun(method: Method, options: Mapping[str, Any], part: Sample) -> float:
-    if (options.get("k") or 0) > part.deepest:
-        options = {**options, "k": max(part.deepest, method.least_k)}
+def _rerun(method: Method, options: Mapping[str, Any], whole: int, part: Sample) -> float:
+    """On a part of so many points, for the scatter between parts."""
     _require_suitable(method, part)
+    k = options.get("k") or 0
+    # Lists that hold much of a part scatter as its edge dictates, and not as those of the whole.
+    if method.any_length and k > (fewer := max(part.size // 8, k * part.size // whole, 10)):
+        with suppress(InputError):  # another option may need the full k
+            return float(_fit(method, {**options, "k": fewer}, part).dimension)
+    if k > part.deepest:
+        options = {**options, "k": max(part.deepest, method.least_k)}
     return float(_fit(method, options, part).dimension)
+
+
+def _rerun_afresh(method: Method, given: Mapping[str, Any], part: Sample) -> float:
+    """As if the part were all the data."""
+    _require_suitable(method, part)
+    return float(_fit(method, settle_options(method, part, given)[0], part).dimension)
 
 
 def _sampling_bounds(method: Method, run: _Run) -> Any:
@@ -169,7 +191,8 @@ def _sampling_bounds(method: Method, run: _Run) -> Any:
         if len(valid) == 1 and fit.local_bounds is not None:
             return partial(_bounds_of_one, fit.local_bounds, valid[0])
         return spread_of_local(float(fit.dimension), fit.local, sample, integer)
-    rerun, depth = partial(_rerun, method, run.options), method.depth_for(run.options)
+    rerun = partial(_rerun, method, run.options, sample.size)
+    depth = method.depth_for(run.options)
     return Resampled(
         float(fit.dimension), rerun, sample, depth=depth, integer=integer, costly=method.costly
     )

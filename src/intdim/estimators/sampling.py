@@ -77,25 +77,47 @@ class Resampled:
 
     @cached_property
     def _spread(self) -> Spread:
-        sample, squares, freedom = self._sample, 0.0, 0
-        # Rows of a time series depend on those near them, so its parts are stretches of time.
-        in_order = sample.points is not None and sample.points.window > 0
-        splits = 1 if self._costly or in_order else _DEGREES_OF_FREEDOM // (self._parts - 1)
-        rng = sample.rng()
-        for _ in range(splits):
-            order = np.arange(len(sample)) if in_order else rng.permutation(len(sample))
-            logs = np.array([self._log_estimate(p) for p in np.array_split(order, self._parts)])
-            logs = logs[np.isfinite(logs)]
-            if len(logs) > 1:
-                squares += np.sum((logs - logs.mean()) ** 2)
-                freedom += len(logs) - 1
-        share = len(sample) / self._parts / self._rows
+        splits = 1 if self._costly else _DEGREES_OF_FREEDOM // (self._parts - 1)
+        squares, freedom = pooled_squares(part_logs(self._rerun, self._sample, self._parts, splits))
+        share = len(self._sample) / self._parts / self._rows
         error = np.sqrt(squares / max(freedom, 1) * share * self._inflation)
         return Spread(self._dimension, float(error), freedom, self._integer)
 
-    def _log_estimate(self, rows: Array) -> float:
-        part = replace(self._sample.subset(np.sort(rows)), seed=self._sample.seed + int(rows.sum()))
+
+def part_logs(rerun: Callable[[Sample], float], sample: Sample, parts: int, splits: int) -> Array:
+    """With axes (split, part), the log estimates on disjoint parts; NaN where there is none."""
+    # Rows of a time series depend on those near them, so its parts are stretches of time.
+    in_order = sample.points is not None and sample.points.window > 0
+    orders = [np.arange(len(sample))] if in_order else [shuffled(sample, s) for s in range(splits)]
+    rows = [part for order in orders for part in np.array_split(order, parts)]
+    return log_estimates(rerun, sample, rows).reshape(-1, parts)
+
+
+def log_estimates(rerun: Callable[[Sample], float], sample: Sample, parts: list[Array]) -> Array:
+    """Each part has a seed of its own, so that a method's own draws count as error too."""
+
+    def log_estimate(number: int) -> float:
+        part = replace(sample.subset(np.sort(parts[number])), seed=sample.seed + 1 + number)
         try:
-            return float(np.log(self._rerun(part)))
+            return float(np.log(rerun(part)))
         except InputError:
             return np.nan
+
+    return np.array([log_estimate(number) for number in range(len(parts))])
+
+
+def shuffled(sample: Sample, draw: int) -> Array:
+    """A random order that goes by the input's row numbers, so that paired sets share it."""
+    rows = np.arange(len(sample)) if sample.points is None else sample.points.times
+    keys = np.random.default_rng([sample.seed, draw]).integers(1 << 64, size=3, dtype=np.uint64)
+    bits = rows.astype(np.uint64)
+    for key in keys:
+        bits = (bits + key) * np.uint64(0xBF58476D1CE4E5B9)
+        bits ^= bits >> np.uint64(31)
+    return np.argsort(bits)
+
+
+def pooled_squares(values: Array) -> tuple[float, int]:
+    """The summed squares of each row's finite values about their mean, and its freedom."""
+    rows = [row for row in (row[np.isfinite(row)] for row in values) if len(row) > 1]
+    return sum(float(row.var()) * len(row) for row in rows), sum(len(row) - 1 for row in rows)

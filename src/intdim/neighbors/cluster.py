@@ -37,6 +37,11 @@ def merged_in_tree(
     return _computed(client, level)[0]
 
 
+def on_workers(client: Any, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    shared = _literal(work)
+    return _computed(client, [delayed(_call)(shared, _literal(item)) for item in items])
+
+
 def nearest_on_cluster(
     reference: Points, queries: Points, k: int, window: int, runtime: Runtime, limit: Array | None
 ) -> tuple[Array, Array]:
@@ -81,7 +86,7 @@ def _computed(client: Any, tasks: list[Any]) -> list[Any]:
     except KilledWorker as error:
         raise InputError(
             "Workers keep dying on one part of the search; give them more memory, or lower "
-            "memory (--memory)."
+            "--memory."
         ) from error
     finally:
         client.cancel(futures)

@@ -81,6 +81,28 @@ def spanning_tree(
         _search_outside(sample, piece, np.flatnonzero(doubtful), way_out, partner, gap)
 
 
+@kernel
+def tree_edges(matrix: Array, subsets: Array) -> Array:
+    """The edge lengths of the minimum spanning tree on each row of point numbers, by Prim's rule.
+
+    For many trees on a few hundred points, whose distances are all in the matrix.
+    """
+    count, size = subsets.shape
+    edges, gaps, left = np.empty((count, size - 1)), np.empty(size), np.empty(size, np.uint32)
+    for tree in range(count):
+        for i in range(size):
+            gaps[i], left[i] = np.inf, subsets[tree, i]
+        joined = left[size - 1]
+        for waiting in range(size - 1, 0, -1):
+            row, nearest, least = matrix[joined], 0, np.inf
+            for i in range(waiting):
+                gaps[i] = gap = min(gaps[i], row[left[i]])
+                nearest, least = (i, gap) if gap < least else (nearest, least)
+            edges[tree, waiting - 1], joined = least, left[nearest]
+            gaps[nearest], left[nearest] = gaps[waiting - 1], left[waiting - 1]
+    return edges
+
+
 def _symmetric(starts: Array, ends: Array, lengths: Array, size: int) -> Any:
     from scipy.sparse import csr_array
 

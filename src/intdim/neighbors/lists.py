@@ -6,15 +6,9 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.check import copies_finding
-from intdim.findings import Finding, InputError, require_flag
+from intdim.findings import Finding, InputError
 from intdim.neighbors.archive import FilePath, read_archive, write_archive
-from intdim.tables.values import from_tensors
-
-# Vector indexes that work in float32 return squared distances a little below zero.
-_NEGATIVE_ROUNDING = 1e-3
-# FAISS fills a short list with the largest float32, whose root the user may have taken.
-_PADDING = (np.finfo(np.float32).max, np.sqrt(np.finfo(np.float32).max))
+from intdim.neighbors.foreign import checked_lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,45 +34,13 @@ class Neighbors:
         """Wrap the output of any neighbour search: one row of distances per point.
 
         `squared` has no default because squared distances, which FAISS and many other indexes
-        return, would halve every estimate. Zero distances are dropped.
-        """
-        require_flag("squared", squared)
-        try:
-            table = np.array(np.asarray(from_tensors(distances)), np.float64, ndmin=2)
-            numbers = None
-            if indices is not None:
-                numbers = np.array(np.asarray(from_tensors(indices)), np.int64, ndmin=2)
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                f"The lists are not a rectangular array of numbers: {error}"
-            ) from error
-        if table.ndim != 2 or table.size == 0:
-            raise InputError(f"Expected one row of distances per point, not shape {table.shape}.")
-        if numbers is not None and numbers.shape != table.shape:
-            raise InputError(f"indices has shape {numbers.shape}, but distances {table.shape}.")
+        return, would halve every estimate. Zero distances are dropped. `distances` may also be a
+        sparse graph with a row for each point, as `kneighbors_graph(mode="distance")` gives.
 
-        findings, own = _similarities(table, numbers), None
-        keep = np.isfinite(table) & ~np.isin(table, _PADDING)
-        if numbers is not None:
-            keep &= numbers >= 0
-            is_self = numbers == np.arange(len(table))[:, None]
-            if len(table) > 2 and is_self.any(axis=1).mean() > 0.9 and numbers.max() < len(table):
-                own = _first_copies(keep & (table <= 0), numbers)
-                keep &= (own[numbers] == numbers) & (numbers != own[:, None])
-        elif _start_with_self(table, 2 if squared else 1):
-            keep[:, 0] = False
-        largest = np.max(table, axis=1, where=keep, initial=0.0, keepdims=True)
-        invalid = np.isnan(table) | (table < -_NEGATIVE_ROUNDING * largest * squared)
-        if invalid.any():
-            row, column = np.argwhere(invalid)[0]
-            raise InputError(f"Row {row}, column {column} is {table[row, column]}: not a distance.")
-        keep &= table > 0
-        if not keep.any():
-            raise InputError("Every distance is zero; an estimate needs distinct points.")
-        if squared:
-            np.sqrt(table, out=table, where=keep)
-        size = None if own is None else len(np.unique(own))
-        findings += () if size is None else copies_finding(len(table), size)
+        >>> intdim.Neighbors.from_distances([[0, 4, 9], [0, 1, 4]], squared=True).distances.tolist()
+        [[2.0, 3.0], [1.0, 2.0]]
+        """
+        table, numbers, keep, own, size, findings = checked_lists(distances, indices, squared)
         return cls(table, numbers, own, size, findings=findings).keeping(keep)
 
     def save(self, path: FilePath) -> None:
@@ -152,32 +114,3 @@ class Neighbors:
 
     def __repr__(self) -> str:
         return f"Neighbors(rows={len(self)}, k={self.k})"
-
-
-def _first_copies(is_zero: Array, numbers: Array) -> Array:
-    first = np.minimum(np.where(is_zero, numbers, len(numbers)).min(axis=1), range(len(numbers)))
-    while np.any(first[first] != first):
-        first = first[first]
-    return first
-
-
-def _start_with_self(table: Array, power: int) -> bool:
-    """Whether the first entries are zeros, some of them blurred by rounding."""
-    if table.shape[1] < 3 or np.mean(table[:, 0] <= 0) < 0.05:
-        return False
-    return bool(np.all(table[:, 0] <= 0.01**power * table[:, -1]))
-
-
-def _similarities(table: Array, numbers: Array | None) -> tuple[Finding, ...]:
-    """An index of inner products lists the largest first, starting with the point itself."""
-    falls = np.all(table[:, 1:] <= table[:, :-1], axis=1) & (table[:, -1] < table[:, 0])
-    if len(table) < 10 or table.shape[1] < 3 or falls.mean() < 0.9:
-        return ()
-    is_own = np.abs(table[:, 0] - 1) < 1e-3
-    if numbers is not None:
-        is_own |= numbers[:, 0] == np.arange(len(table))
-    advice = "For unit vectors, pass 2 - 2 * similarity with squared=True."
-    if is_own.mean() > 0.9:
-        raise InputError(f"These are similarities: each list falls from the point itself. {advice}")
-    message = f"The lists run from large to small, as similarities do, not distances. {advice}"
-    return (Finding("similarities", message, doubt=True),)

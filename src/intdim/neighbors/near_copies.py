@@ -12,6 +12,7 @@ _FALSE_ALARM = 0.002
 _FALSE_SHARE = 0.05
 _LEAST_DIMENSION = 0.5
 _SMALL_GROUP = 4
+_HALVINGS = 6
 _SMALL_GROUP_RATIO, _LARGE_GROUP_RATIO = 0.1, 0.01
 
 
@@ -39,6 +40,11 @@ def near_copy_counts(distances: Array, reference_size: int) -> Array:
     return np.where(chances <= suspects[false_share <= _FALSE_SHARE][-1], counts, 0)
 
 
+def has_close_entries(distances: Array) -> Array:
+    """For full lists along the last axis: whether `near_copy_counts` has anything to test."""
+    return distances[..., 0] < _SMALL_GROUP_RATIO * distances[..., -1]
+
+
 def _finest_dimension(distances: Array) -> float:
     """From the narrowest fifth of the first gaps, which near-copies leave alone unless most rows
     have one. A tightly wound curve is far thinner there than its later neighbours suggest."""
@@ -50,15 +56,22 @@ def _finest_dimension(distances: Array) -> float:
 def echoes(distances: Array, counts: Array) -> Array:
     """The entries that are near-copies of the one before, judging by distances alone.
 
-    The centres' own near-copies show how far apart such points lie. Chance gaps are as common
-    within that length as within the next, and must be rare beside those found.
+    The centres' own near-copies show how far apart such points lie, and what share of the entries
+    they can be. In many dimensions chance gaps are often shorter than that, so the length is halved
+    until no more than that share is found. Chance gaps are then as common within it as within the
+    next, and must be rare beside those found.
     """
     rows = np.flatnonzero(counts)
     length = np.quantile(distances[rows, counts[rows] - 1], 0.95)
     with np.errstate(invalid="ignore"):
         gaps = np.diff(distances, prepend=-np.inf)
-    found, wider = gaps <= length, np.count_nonzero((gaps > length) & (gaps <= 2 * length))
-    return found & (np.count_nonzero(found) > 10 * wider)
+    most = 1.25 * np.mean(counts / (counts + 1)) * np.count_nonzero(distances < np.inf) + 10
+    for _ in range(_HALVINGS):
+        count = np.count_nonzero(found := gaps <= length)
+        if 10 * (np.count_nonzero(gaps <= 2 * length) - count) < count <= most:
+            return found
+        length /= 2
+    return np.zeros(gaps.shape, bool)
 
 
 def near_copy_leaders(counts: Array, indices: Array) -> Array:

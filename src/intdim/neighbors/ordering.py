@@ -21,11 +21,12 @@ def write_nearest(
     targets: Array,
     distances: Array,
     indices: Array,
+    tie: float,
 ) -> None:
     """Fill each target row from the next `counts` entries, naming points by their `labels`.
 
     `lengths` and `points` are reordered, and need `GROUP` entries to spare. Short lists end in
-    infinite distances and indices of -1.
+    infinite distances and indices of -1. Lengths within `tie` of each other are made equal.
     """
     most = max(counts.max(), _SHORT) + 2 * GROUP
     room = np.empty(2 * most, np.int64), np.empty(2 * most, np.int32)
@@ -34,7 +35,11 @@ def write_nearest(
     start = np.int64(0)  # a plain 0 would compile the sort a second time
     for query in range(len(counts)):
         stop, target = start + max(counts[query], 0), targets[query]
-        _sort_first(bits, points, start, stop, k, room, keys, stack)
+        depth = stop - start if tie else k
+        for again in range(2):
+            _sort_first(bits, points, start, stop, depth, room, keys, stack)
+            if again or not tie or not _join_ties(lengths[start:stop], tie):
+                break
         listed = min(stop - start, k)
         for rank in range(listed):
             at = np.uint64(start + rank)
@@ -43,6 +48,15 @@ def write_nearest(
         for rank in range(listed, k):
             distances[target, rank], indices[target, rank] = np.inf, -1
         start = stop
+
+
+@inner_kernel
+def _join_ties(lengths: Array, tie: float) -> bool:
+    changed = False
+    for i in range(1, len(lengths)):
+        if 0 < lengths[i] - lengths[i - 1] <= tie:
+            lengths[i], changed = lengths[i - 1], True
+    return changed
 
 
 @inner_kernel

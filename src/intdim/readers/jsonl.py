@@ -63,7 +63,7 @@ def load(path: Path, options: Options) -> Table:
             return read(-1)
         except duckdb.OutOfMemoryException as error:
             raise InputError(
-                "Reading these records takes more than the memory budget; raise memory (--memory)."
+                "Reading these records takes more than the memory budget; raise --memory."
             ) from error
         except duckdb.InvalidInputException as error:
             if "maximum_object_size" not in str(error):

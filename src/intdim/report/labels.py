@@ -23,6 +23,6 @@ def has_layers(result: Result) -> bool:
 
 def largest_groups(result: Any, most: int = 40) -> dict[Hashable, Any]:
     """As many as one plot or table can hold, in their own order."""
-    groups = result.by_group
+    groups = getattr(result, "by_group", {})
     kept = set(sorted(groups, key=lambda label: -groups[label].n_used)[:most])
     return {label: group for label, group in groups.items() if label in kept}

@@ -8,7 +8,7 @@ from intdim.arrays import Array
 from intdim.findings import counted
 from intdim.report.labels import has_layers, largest_groups, short_label
 from intdim.report.uses import draw_use
-from intdim.results import Estimate, LocalEstimate, Profile
+from intdim.results import Difference, Estimate, Estimates, LocalEstimate, Profile
 from intdim.segmentation import Segmentation, share_text
 from intdim.uses.results import Use
 
@@ -18,7 +18,7 @@ _MOST_IN_LEGEND = 10
 
 
 def plot(result: Any, ax: Any = None) -> Any:
-    """Draw an `Estimate`, `LocalEstimate` or `Profile` on `ax`, or on a new pyplot figure."""
+    """Draw a result on `ax`, or on a new pyplot figure."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -29,6 +29,11 @@ def plot(result: Any, ax: Any = None) -> Any:
         _profile(result, ax)
     elif isinstance(result, Segmentation):
         _parts(result, ax)
+    elif isinstance(result, Difference):
+        _difference(result, ax)
+    elif isinstance(result, Estimates):
+        histogram(np.ma.compressed(result.dimension), ax)
+        ax.set(xlabel=f"dimension by {result.method}", ylabel="sets")
     elif result.by_group and has_layers(result):
         _layers(result, ax)
     elif result.by_group or isinstance(result, Estimate):
@@ -40,6 +45,8 @@ def plot(result: Any, ax: Any = None) -> Any:
 
 def height_for(result: Any) -> float:
     """In inches: a list of intervals grows with its rows."""
+    if isinstance(result, Difference | Estimates):
+        return 1.6 if isinstance(result, Difference) else 3.6
     is_histogram = isinstance(result, LocalEstimate) and not result.by_group
     if is_histogram or isinstance(result, Profile | Use) or has_layers(result):
         return 3.6
@@ -103,6 +110,14 @@ def _parts(result: Segmentation, ax: Any) -> None:
     ax.scatter(middle, places, c=colours, zorder=3)
     ax.set_yticks(places, [f"part {i}: {share_text(s)}" for i, s in enumerate(result.shares)])
     ax.set(xlim=(0, end), ylim=(len(places) - 0.4, -0.6), xlabel=_measure(parts[0]))
+
+
+def _difference(result: Difference, ax: Any) -> None:
+    interval = result.confidence_interval()
+    ax.axvline(0, color="0.45", linewidth=1)
+    ax.hlines(0, interval.low, interval.high, linewidth=5, alpha=0.35)
+    ax.scatter(result.difference, 0, zorder=3)
+    ax.set(yticks=[], xlabel=f"first less second, by {result.method}, 95% interval")
 
 
 def _layers(result: Estimate | LocalEstimate, ax: Any) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -93,9 +94,9 @@ def sampled_lengths(
     return np.reshape(sample.runtime.map(draw, streams, "Subsampling"), (*shape, -1))
 
 
-def tree_length(edges: Array, power: float) -> float:
+def tree_length(edges: Array, power: float) -> Any:
     """Edges to strays and between clusters are cut short, or they alone would set the length."""
-    return float(np.sum(np.minimum(edges, outlier_fence(edges)) ** power))
+    return np.sum(np.minimum(edges, outlier_fence(edges)[..., None]) ** power, axis=-1)
 
 
 @lru_cache(maxsize=64)

@@ -1,5 +1,7 @@
 """Keep ties and outliers from deciding an estimate, and its size within what the data allows."""
 
+from typing import Any
+
 import numpy as np
 
 from intdim.arrays import Array
@@ -42,10 +44,10 @@ def at_most_columns(dimension: float, sample: Sample) -> float:
     return float(min(dimension, sample.columns or np.inf))
 
 
-def outlier_fence(lengths: Array) -> float:
+def outlier_fence(lengths: Array) -> Any:
     """A length that neighbour distances pass only at a stray point or a gap between clusters."""
-    low, high = np.quantile(lengths, [0.1, 0.9], method="lower")
-    return float(high + 6 * (high - low))
+    low, high = np.quantile(lengths, [0.1, 0.9], axis=-1, method="lower")
+    return high + 6 * (high - low)
 
 
 def affordable(sample: Sample, rows: int) -> tuple[Sample, tuple[Finding, ...]]:

@@ -64,8 +64,8 @@ class _Ranks:
     weights: Array
 
     def estimate(self, distances: Array) -> Array:
-        radii = np.log(distances[:, -1:] / distances[:, self.ranks - 1])
-        return self.weights @ np.log(distances.shape[1] / self.ranks) / (radii @ self.weights)
+        radii = np.log(distances[..., -1:] / distances[..., self.ranks - 1])
+        return self.weights @ np.log(distances.shape[-1] / self.ranks) / (radii @ self.weights)
 
     def _terms(self, k: int) -> Array:
         below = np.cumsum(np.bincount(self.ranks, self.weights, minlength=k))[1:]
@@ -87,8 +87,8 @@ class _Radii:
     weights: Array
 
     def estimate(self, distances: Array) -> Array:
-        ratios = distances[:, :-1] / distances[:, -1:]
-        counts = np.stack([(ratios <= radius).sum(axis=1) for radius in self.radii], axis=1)
+        ratios = distances[..., :-1] / distances[..., -1:]
+        counts = np.stack([(ratios <= radius).sum(axis=-1) for radius in self.radii], axis=-1)
         return np.log(counts) @ self.weights / (self.weights @ np.log(self.radii))
 
     def _relative_variance(self, dimension: Array, k: int) -> Array:

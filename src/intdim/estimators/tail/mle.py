@@ -4,8 +4,12 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.estimators.registry import Fit, register
-from intdim.estimators.tail._tail import CITATION, Tail, depth, fit_tail, gamma_quantile
+from intdim.estimators.tail._tail import CITATION, Tail, batched, depth, fit_tail, gamma_quantile
 from intdim.neighbors.sample import Sample
+
+
+def _tail(**options: int) -> Tail:
+    return Tail(hill, _pivot_mean, _pivot_quantile)
 
 
 @register(
@@ -14,6 +18,7 @@ from intdim.neighbors.sample import Sample
     advice="The dimension at each point; the least noisy of the tail estimators.",
     local=True,
     depth=depth,
+    batch=batched(_tail),
 )
 def mle(sample: Sample, *, k: int = 100, radius: float | None = None) -> Fit:
     """Maximum likelihood on the distance tail (the Hill estimator).
@@ -21,7 +26,7 @@ def mle(sample: Sample, *, k: int = 100, radius: float | None = None) -> Fit:
     The estimate is (k - 1) / S with S = sum ln(r_k / r_i). S is Gamma(k - 1, rate d), so the
     interval is exact; the paper's normal interval is its limit.
     """
-    return fit_tail(sample, Tail(hill, _pivot_mean, _pivot_quantile), k, radius)
+    return fit_tail(sample, _tail(), k, radius)
 
 
 def hill(distances: Array, library: Any = np) -> Array:

@@ -5,12 +5,20 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.estimators.registry import Fit, register
 from intdim.estimators.tail._moments import MomentPivot
-from intdim.estimators.tail._tail import CITATION, Tail, depth, fit_tail
+from intdim.estimators.tail._tail import CITATION, Tail, batched, depth, fit_tail
 from intdim.findings import require_integer
 from intdim.neighbors.sample import Sample
 
 
-@register(citation=CITATION, needs="neighbors", local=True, depth=depth, least_k=3)
+def _tail(order: int, **options: int) -> Tail:
+    order = require_integer("order", order, 0)
+    pivot = MomentPivot(order + 1, partial(_inflation, order))
+    return Tail(partial(_estimate, order), pivot.mean, pivot.quantile, least_k=order + 2)
+
+
+@register(
+    citation=CITATION, needs="neighbors", local=True, depth=depth, least_k=3, batch=batched(_tail)
+)
 def pwm(sample: Sample, *, k: int = 100, radius: float | None = None, order: int = 1) -> Fit:
     """Probability-weighted moments of the distance tail.
 
@@ -18,17 +26,14 @@ def pwm(sample: Sample, *, k: int = 100, radius: float | None = None, order: int
     moment the mean, over all sets of order + 1 neighbours, of the largest r_i / r_k. The paper
     gives no variance; this one is Hoeffding's for that U-statistic.
     """
-    order = require_integer("order", order, 0)
-    pivot = MomentPivot(order + 1, partial(_inflation, order))
-    tail = Tail(partial(_estimate, order), pivot.mean, pivot.quantile, least_k=order + 2)
-    return fit_tail(sample, tail, k, radius)
+    return fit_tail(sample, _tail(order), k, radius)
 
 
 def _estimate(order: int, distances: Array) -> Array:
-    n = distances.shape[1] - 1
+    n = distances.shape[-1] - 1
     steps = np.arange(order)[:, None]
     weights = np.prod(np.maximum(np.arange(n) - steps, 0) / (n - 1 - steps), axis=0)
-    moment = np.einsum("ij,j->i", distances[:, :-1], weights) / (n * distances[:, -1])
+    moment = np.einsum("...j,j->...", distances[..., :-1], weights) / (n * distances[..., -1])
     return moment / (1 - (order + 1) * moment)
 
 

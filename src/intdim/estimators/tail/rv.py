@@ -45,8 +45,10 @@ def rv(
 
 
 def _estimate(distances: Array) -> Array:
-    k = distances.shape[1]
-    return _from_three(k, distances[:, k // 2 - 1], distances[:, 3 * k // 4 - 1], distances[:, -1])
+    k = distances.shape[-1]
+    return _from_three(
+        k, distances[..., k // 2 - 1], distances[..., 3 * k // 4 - 1], distances[..., -1]
+    )
 
 
 def _from_three(k: int, inner: Array, middle: Array, outer: Array | float) -> Array:

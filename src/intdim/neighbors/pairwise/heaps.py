@@ -21,6 +21,7 @@ class Best(NamedTuple):
     times: Array
     query_times: Array
     window: int
+    tie: float
 
     @classmethod
     def start(
@@ -30,18 +31,19 @@ class Best(NamedTuple):
         distances[:] = np.inf if limit is None else limit[:, None]
         indices = np.full(distances.shape, _EMPTY, np.int32)
         times = (frozen(np.ascontiguousarray(p.times, np.int64)) for p in (reference, queries))
-        return cls(distances, indices, next(times), next(times), window)
+        return cls(distances, indices, next(times), next(times), window, reference.tie)
 
 
 @inner_kernel
 def offer(best: Best, query: int, point: int, distance: float) -> None:
-    beats_top = is_after(best.distances[query, 0], best.indices[query, 0], distance, point)
-    # Neither a copy nor too near in time.
-    if (
-        beats_top
-        and distance > 0
-        and abs(best.times[point] - best.query_times[query]) > best.window
-    ):
+    top, last = best.distances[query, 0], best.indices[query, 0]
+    if distance > top + best.tie or not distance > 0:  # too far, or a copy
+        return
+    for slot in range(best.indices.shape[1] if best.tie else 0):
+        if abs(best.distances[query, slot] - distance) <= best.tie:
+            distance = best.distances[query, slot]
+    is_apart = abs(best.times[point] - best.query_times[query]) > best.window
+    if is_apart and is_after(top, last, distance, point):
         _sink(best.distances, best.indices, query, best.indices.shape[1], distance, point)
 
 
@@ -60,7 +62,7 @@ def put_in_order(best: Best, span: slice) -> None:
     entries = (np.append(part[span][filled], spare) for part in (best.distances, best.indices))
     labels = np.arange(len(best.times), dtype=np.int32)
     targets = np.arange(span.start, span.stop, dtype=np.int32)
-    write_nearest(*entries, filled.sum(axis=1), labels, targets, best.distances, best.indices)
+    write_nearest(*entries, filled.sum(axis=1), labels, targets, best.distances, best.indices, 0.0)
 
 
 @inner_kernel

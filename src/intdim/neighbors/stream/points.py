@@ -55,5 +55,5 @@ class Stream(Points):
 def needs_all_points() -> InputError:
     return InputError(
         "This method needs all the points in memory, and the data is searched block by block. "
-        "Choose a method such as mle or tle, or raise memory (--memory)."
+        "Choose a method such as mle or tle, or raise --memory."
     )

@@ -108,10 +108,9 @@ class _Search:
         hashes[which] = reading.identities(frozen(points.values[points.rows[which]]))
         return Lists(distances, np.append(rows[points.rows], -1)[indices], hashes[indices])
 
-    @staticmethod
-    def merge(earlier: Lists, later: Lists) -> Lists:
+    def merge(self, earlier: Lists, later: Lists) -> Lists:
         merged = Lists(*(np.empty_like(part) for part in earlier))
-        _merge(*map(frozen, (*earlier, *later)), *merged)
+        _merge(*map(frozen, (*earlier, *later)), *merged, self.queries.tie)
         return merged
 
 
@@ -131,13 +130,14 @@ def _merge(
     merged: Array,
     rows: Array,
     hashes: Array,
+    tie: float,
 ) -> None:
     """The old lists come from earlier rows, so they win ties, and their copies are dropped."""
     depth = old.shape[1]
     for query in range(len(old)):
         i = j = rank = 0
         while rank < depth:
-            if j == new.shape[1] or old[query, i] <= new[query, j]:
+            if j == new.shape[1] or old[query, i] <= new[query, j] + tie:
                 merged[query, rank], rows[query, rank] = old[query, i], old_rows[query, i]
                 hashes[query, rank] = old_hashes[query, i]
                 i, rank = i + 1, rank + 1
@@ -150,6 +150,8 @@ def _merge(
                 is_copy |= old_hashes[query, near] == new_hashes[query, j]
                 near += 1
             if not is_copy:
+                if rank and distance <= merged[query, rank - 1] + tie:
+                    distance = merged[query, rank - 1]
                 merged[query, rank], rows[query, rank] = distance, new_rows[query, j]
                 hashes[query, rank] = new_hashes[query, j]
                 rank += 1

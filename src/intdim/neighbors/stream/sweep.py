@@ -28,8 +28,7 @@ class Pass(Protocol):
     def measure(self, prepared: Any, so_far: Any) -> Any:
         """The outcome for this block; it may leave out what cannot improve on `so_far`."""
 
-    @staticmethod
-    def merge(earlier: Any, later: Any) -> Any: ...
+    def merge(self, earlier: Any, later: Any) -> Any: ...
 
 
 def block_rows(source: Source, runtime: Runtime) -> int:

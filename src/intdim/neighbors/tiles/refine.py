@@ -30,7 +30,7 @@ def refine(
         counts,
         exact,
     )
-    write_nearest(exact, candidates, counts, labels, targets, distances, indices)
+    write_nearest(exact, candidates, counts, labels, targets, distances, indices, reference.tie)
 
 
 @kernel
