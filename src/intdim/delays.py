@@ -69,7 +69,8 @@ def delay_embedding(
             "Record for longer; sampling faster does not help."
         )
         findings += (Finding("short_record", message, doubt=True),)
-    return Dataset(delay_vectors(values, lag, size, stride), findings=findings, time_window=window)
+    vectors, origin = delay_vectors(values, lag, size, stride), (len(values), values.shape[1], lag)
+    return Dataset(vectors, findings=findings, time_window=window, series=origin)
 
 
 def _window(lag: int, size: int, memory: int) -> int:

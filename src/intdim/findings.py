@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 import warnings
 from collections.abc import Collection, Hashable, Iterable
 from contextvars import ContextVar
@@ -66,6 +67,9 @@ class Finding:
         return self.message
 
 
+_DIRECTION_CONTROLS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+
+
 def warn_of(findings: Iterable[Finding]) -> None:
     """Raise each doubt once as a warning, at the line that called the library."""
     for finding in dict.fromkeys(finding for finding in findings if finding.doubt):
@@ -81,18 +85,29 @@ def counted(count: Any, noun: str) -> str:
 
 def printable(text: object) -> str:
     """With escapes for the characters that would act on a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+    return "".join(repr(c)[1:-1] if _acts(c) else c for c in str(text))
+
+
+def _acts(character: str) -> bool:
+    """Wide spaces and joiners are spelling; controls and changes of direction are not."""
+    kind, direction = unicodedata.category(character), unicodedata.bidirectional(character)
+    return kind in ("Cc", "Cs", "Zl", "Zp") or direction in _DIRECTION_CONTROLS
+
+
+def quoted(name: object) -> str:
+    """As `repr`, with text spelt as it was typed."""
+    return f"'{printable(name)}'" if isinstance(name, str) else repr(name)
 
 
 def visible(label: object) -> str:
     """Quoted and escaped where it would act on a terminal, or could not be seen."""
     text = str(label)
-    return text if text.isprintable() and text.strip() else repr(text)
+    return text if printable(text) == text and text.strip() else repr(text)
 
 
 def listed(names: Iterable[object], most: int = 10) -> str:
-    quoted = [repr(name) for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" * (len(quoted) > most))
+    shown = [quoted(name) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" * (len(shown) > most))
 
 
 def suggestion(name: object, known: Iterable[str], otherwise: str) -> str:

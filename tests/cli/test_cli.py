@@ -30,6 +30,10 @@ def run(monkeypatch, capsys, tmp_path):
     return invoke
 
 
+def test_the_version_is_printed(run):
+    assert run("--version") == (0, f"intdim {intdim.__version__}\n", "")
+
+
 def test_json_is_all_that_reaches_standard_output(run):
     np.savez("twice.npz", a=np.r_[gaussian(), gaussian()], b=np.eye(3))
     status, out, err = run("estimate twice.npz --key a --method mom -k 20 --json")

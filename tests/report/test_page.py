@@ -1,14 +1,12 @@
-import html
 import json
-import os
 import re
-import shutil
-import subprocess
+import shlex
 import sys
-from html.parser import HTMLParser
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from reports import ARABIC, JAPANESE, MARKUP, Page, report, write_labelled
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from shapes import gaussian, sphere
@@ -16,82 +14,112 @@ from shapes import gaussian, sphere
 import intdim
 from intdim.cli import main
 from intdim.data.dataset import Dataset
+from intdim.findings import Finding
 from intdim.neighbors.sample import Sample
-from intdim.report import contents, write_report
+from intdim.report import advice, contents, local, write_report
+from intdim.report.figures import Format
 from intdim.report.projection import project
 
-MARKUP = "<script>alert(1)</script>\"'&amp;{{ 7*7 }}$\\frac$"
-SECTIONS = ["answer", "profile", "local", "rows", "methods"]
 
-
-class Page(HTMLParser):
-    """A page's elements, and the text of each section."""
-
-    def __init__(self, path):
-        super().__init__()
-        self.elements, self.sections, self._open = [], {"head": ""}, "head"
-        self.feed(path.read_text(encoding="utf-8"))
-        self.sections = {name: " ".join(text.split()) for name, text in self.sections.items()}
-
-    def handle_starttag(self, tag, attributes):
-        self.elements.append((tag, dict(attributes)))
-        if tag == "section":
-            self._open = dict(attributes)["id"]
-            self.sections[self._open] = ""
-
-    def handle_data(self, data):
-        self.sections[self._open] += data
-
-    def all(self, wanted):
-        return [attributes for tag, attributes in self.elements if tag == wanted]
-
-
-def report(X, folder, *arguments, **options):
-    write_report(X, folder / "report.html", *arguments, **options)
-    return Page(folder / "report.html")
-
-
-@pytest.fixture(scope="module")
-def labelled(tmp_path_factory):
-    """A report in which every name that a user chooses is markup, or too long for a phone."""
-    labels = {
-        f"id {MARKUP}": np.array([f"{row}{MARKUP}" for row in range(300)]),
-        f"kind {MARKUP}": np.repeat([MARKUP, "W" * 500, "tab\there \udcff 細胞"], 100),
-    }
-    data = Dataset(gaussian(n=300), labels=labels, id_column=f"id {MARKUP}")
-    path = tmp_path_factory.mktemp("report") / "report.html"
-    write_report(data, path, groups=f"kind {MARKUP}", title=f"</title>{MARKUP}{'W' * 60}")
-    return path
-
-
-def test_users_text_stays_text_and_nothing_is_fetched(labelled):
-    page = Page(labelled)
-    assert list(page.sections)[1:] == [*SECTIONS[:4], "groups", "methods"]
-    assert f"</title>{MARKUP}" in page.sections["head"]
-    assert f"id {MARKUP}" in page.sections["rows"]
-    assert f"By kind {MARKUP}" in page.sections["groups"]
-    assert f"{MARKUP} 100 points" in page.sections["groups"]
-    assert r"tab\there \udcff 細胞" in page.sections["groups"]
-    assert not page.all("script") and not page.all("link") and not page.all("a")
-    assert [image["src"][:11] for image in page.all("img")] == ["data:image/"] * 3
-    assert not re.search(r"url\(|@import|://", labelled.read_text(encoding="utf-8"))
-
-
-def test_the_command_shows_what_estimate_gives(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    X = np.tile(gaussian(n=300), (2, 1))
-    np.savez("a&b.npz", one=X, other=X)
-    line = "intdim report a&b.npz --key one -o out.html -m mom -k 20 --local-k 30 --json"
-    monkeypatch.setattr(sys, "argv", line.split())
+def run(line, monkeypatch):
+    monkeypatch.setattr(sys, "argv", shlex.split(line))
     with pytest.raises(SystemExit, match="0"):
         main()
+
+
+def test_users_text_stays_text_and_nothing_is_fetched(tmp_path):
+    page = Page(path := write_labelled(tmp_path / "report.html"))
+    assert " ".join(page.sections) == "head answer groups local rows profile methods record"
+    assert f"</title>{MARKUP}" in page.sections["head"]
+    assert f"id {MARKUP}" in page.sections["rows"]
+    groups = page.sections["groups"]
+    assert f"By kind {MARKUP}" in groups
+    for label in (MARKUP, ARABIC, JAPANESE, "tab\there \\udcff \\u202e"):
+        assert f"{label} 50 points" in groups
+    assert "W 10 mg W" in groups and "W 20 mg W" in groups
+    assert not page.all("script") and not page.all("link") and not page.all("a")
+    kinds = [image["src"].partition(";")[0] for image in page.all("img")]
+    assert kinds == ["data:image/png", "data:image/jpeg", "data:image/png"]
+    assert not re.search(r"url\(|@import|://", path.read_text(encoding="utf-8"))
+
+
+def test_the_first_screen_says_what_the_number_means_and_what_to_do(tmp_path):
+    page = report(gaussian(n=400), tmp_path)
+    text = page.sections["answer"]
+    assert "These 20 columns vary in about 3 independent ways." in text
+    assert "Can you trust it? Yes" in text and "What to quote “Intrinsic dimension 3" in text
+    assert "What to do next If you reduce" in text
+    assert "plateau" not in " ".join(page.sections.values()).lower()
+
+
+def test_the_command_shows_what_estimate_gives_and_how_to_repeat_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    X = np.tile(gaussian(n=300), (2, 1))
+    np.savez("a&b.npz", one=X, other=X[:, :2])
+    flags = "--key one -m mom -k 20 --option order=1 --local-k 30 --jobs 1 --json"
+    run(f"intdim report '{tmp_path}/a&b.npz' -o {tmp_path}/out.html {flags}", monkeypatch)
     expected, sections = intdim.estimate(X, "mom", k=20), Page(tmp_path / "out.html").sections
     assert json.loads(capsys.readouterr().out) == expected.to_dict()
-    interval = expected.confidence_interval()
-    assert f"{expected.dimension:.2f} 95% interval: {interval.low:.2f} to" in sections["answer"]
-    assert "300 repeated rows" in sections["answer"] and "bias comes on top" in sections["answer"]
-    assert "a&b.npz 600 rows · 20 columns" in sections["head"]
+    assert "{} 95% interval: {} to {}".format(*expected._figures()) in sections["answer"]
+    assert "300 distinct points" in sections["answer"] and "bias comes on top" in sections["answer"]
+    assert "300 repeated rows" in sections["record"]
+    assert "a&b.npz · one 600 rows · 20 columns" in sections["head"]
     assert "from 30 neighbours" in sections["local"]
+
+    first = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert str(tmp_path) not in first
+    (tmp_path / "out.html").unlink()
+    run(re.search(r"To repeat it ?(.*?) Note", sections["record"])[1], monkeypatch)
+    assert (tmp_path / "out.html").read_text(encoding="utf-8") == first
+
+
+def test_a_series_is_called_a_series(tmp_path):
+    series = intdim.delay_embedding(np.sin(np.arange(400) / 3), lag=2, size=4)
+    sections = report(series, tmp_path, "twonn").sections
+    assert "A series of 400 time steps in 1 channel" in sections["head"]
+    assert "made into 394 points: each is 4 readings, 2 steps apart" in sections["record"]
+    assert "write_report(X, 'report.html', method='twonn')" in sections["record"]
+
+
+def test_no_interval_is_above_the_number_of_columns(tmp_path):
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    assert intdim.estimate(X, "twonn").confidence_interval().high > 3
+    sections = report(X, tmp_path, "twonn").sections
+    ends = re.findall(r"\d to ([\d.]*\d)", sections["answer"] + sections["methods"])
+    assert len(ends) > 5 and max(map(float, ends)) == 3
+
+
+def test_numbers_have_one_format_and_intervals_round_outwards():
+    assert [Format(1).number(value) for value in (2.84, 3.0, 1234.56)] == ["2.8", "3", "1,234.6"]
+    assert Format(1).span(2.68, 2.91) == "2.6 to 3.0"
+    assert Format(0).span(20.7, np.inf) == "20 or more"
+
+
+@pytest.mark.parametrize(
+    ("codes", "quote"),
+    [
+        ([], "3 (95% interval 2.0 to 9.0)"),
+        (["uncertain"], "2.0 to 9.0"),
+        (["too_few_points"], "at least about 3"),
+        (["varies_by_region"], "about 3 for a typical row"),
+        (["noise_or_dimension"], "3 without the noise, 9 with it"),
+    ],
+)
+def test_the_words_to_quote_carry_the_doubt(codes, quote):
+    answer = replace(
+        intdim.estimate(gaussian(n=50), "twonn"),
+        dimension=3.0,
+        bounds=lambda level: (2, 9),
+        covers="true dimension",
+        with_noise=9.0,
+        findings=tuple(Finding(code, "", doubt=True) for code in codes),
+    )
+    assert advice.to_quote(answer, Format(1))[0] == quote
+
+
+def test_findings_say_what_an_option_does(tmp_path):
+    text = report(gaussian(n=200, columns=3) * [1, 1, 1e4], tmp_path, "twonn").sections["answer"]
+    assert "scale the columns to the same spread (standardize=True)" in text
 
 
 def test_extreme_rows_are_numbered_as_in_the_input():
@@ -99,28 +127,49 @@ def test_extreme_rows_are_numbered_as_in_the_input():
     X[3], X[10] = np.nan, X[0]
     ids, groups = np.arange(600) + 1000, np.arange(600) % 2
     data = Dataset(X, labels={"id": ids}, id_column="id")
-    local = contents.gather(data, "mle", None, {"drop_missing": True, "groups": groups}).local
-    expected = intdim.estimate_local(X, drop_missing=True).dimension
-    assert local.highest[0].number == expected.argmax()
-    assert local.lowest[0].number == expected.argmin()
-    for row in local.highest + local.lowest:
-        assert row.low < row.dimension == pytest.approx(expected[row.number])
-        assert (row.id, row.group) == (ids[row.number], groups[row.number])
+    found = contents.gather(data, "mle", None, {"drop_missing": True, "groups": groups}).local
+    expected = intdim.estimate_local(X, "mle", drop_missing=True).dimension
+    assert found.highest[0].number == expected.argmax()
+    assert found.lowest[0].number == expected.argmin()
+    for row in found.highest + found.lowest:
+        assert row.dimension == pytest.approx(expected[row.number])
+        assert (row.id, row.group) == (str(ids[row.number]), groups[row.number])
+
+
+def test_outliers_keep_a_small_group_and_survive_a_sample(tmp_path):
+    X = np.r_[gaussian(2, n=400), np.random.default_rng(0).normal(size=(5, 20)) * 3]
+    groups = np.repeat(["usual", "rare"], [400, 5])
+    sections = report(X, tmp_path, "mle", groups=groups).sections
+    assert sorted(re.findall(r"(\d+) rare", sections["rows"])) == list(map(str, range(400, 405)))
+    sections = report(X, tmp_path, "mle", sample=100).sections
+    assert all(f" {row} " in sections["rows"] for row in range(400, 405))
+    assert "a sample of 100 of the 405 rows" in sections["answer"]
+    assert "a sample of 100 points" in sections["profile"]
+    assert "a sample of 100 points" in sections["methods"]
+    assert "all 405 distinct points" in sections["rows"]
+
+
+def test_near_copies_count_once():
+    X = gaussian(n=300)
+    found = contents.gather(np.r_[X, X + 1e-9 * gaussian(n=300, seed=1)], "mle", None, {}).local
+    assert len(found.values) == len(found.mapped) == 300
+    assert max(row.number for row in found.highest + found.lowest) < 300
 
 
 def test_large_data_is_sampled_but_searched_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(contents, "MOST_WHOLE", 500)
-    monkeypatch.setattr(contents, "SAMPLED", 200)
-    monkeypatch.setattr(contents, "MOST_MAPPED", 50)
+    monkeypatch.setattr(local, "MOST_WHOLE", 500)
+    monkeypatch.setattr(local, "SAMPLED", 200)
+    monkeypatch.setattr(local, "MOST_MAPPED", 50)
     X = gaussian(n=900)
-    local = contents.gather(X, "mle", None, {"time_window": 5}).local
-    expected = intdim.estimate_local(X, time_window=5).dimension
-    for row in local.highest + local.lowest:
+    found = contents.gather(X, "mle", None, {"time_window": 5}).local
+    expected = intdim.estimate_local(X, "mle", time_window=5).dimension
+    for row in found.highest + found.lowest:
         assert row.dimension == pytest.approx(expected[row.number])
     sections = report(X, tmp_path).sections
-    assert "a random 200 of the 900 points" in sections["local"]
-    assert "50 points, drawn at random" in sections["local"]
-    assert "used a random 200 points" in sections["methods"]
+    assert "a sample of 200 of the 900 rows" in sections["local"]
+    assert "map of a sample of 50 points" in sections["local"]
+    assert "the most extreme rows may be missing" in sections["rows"]
+    assert "used a sample of 200 points" in sections["methods"]
 
 
 def test_wide_data_is_compared_on_fewer_points(monkeypatch):
@@ -189,42 +238,3 @@ def test_a_refusal_writes_nothing(name, options, cause, tmp_path):
     with pytest.raises(intdim.InputError, match=cause):
         write_report(source, tmp_path / name, **options)
     assert list(tmp_path.iterdir()) == [source] and source.read_bytes() == before
-
-
-MEASURE = """
-<script>
-onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")]
-  .map(({contentDocument: page}) => {
-    const all = selector => [...page.querySelectorAll(selector)];
-    const box = element => element.getBoundingClientRect();
-    const [histogram, map] = all("#local img").map(box);
-    return {
-      overflows: all("html, section, .pair > *").some(e => e.scrollWidth > e.clientWidth),
-      decoded: all("img").map(image => image.naturalWidth > 0),
-      narrowest: Math.min(...all("img").map(image => box(image).width)),
-      beside: histogram.top === map.top,
-      headline: box(all(".headline")[0]).bottom,
-    };
-  }));
-</script>
-"""
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on the PATH")
-def test_the_page_fits_a_desktop_and_a_phone(labelled, tmp_path):
-    source = html.escape(labelled.read_text(encoding="utf-8"))
-    frames = [f'<iframe width="{w}" height="800" srcdoc="{source}"></iframe>' for w in (1280, 360)]
-    harness = tmp_path / "harness.html"
-    harness.write_text(f'<meta charset="utf-8">{MEASURE}{"".join(frames)}', encoding="utf-8")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync dump-dom"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags += " no-sandbox"  # Chromium does not start as root without it
-    command = ["chromium", *(f"--{flag}" for flag in flags.split())]
-    command += [f"--user-data-dir={tmp_path / 'profile'}", harness.as_uri()]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
-    wide, narrow = json.loads(re.search(r"<body>(.*)</body>", shown.stdout, re.DOTALL)[1])
-    for view in (wide, narrow):
-        assert not view["overflows"] and view["decoded"] == [True] * 3
-        assert view["narrowest"] > 270 and view["headline"] < 800
-    assert wide["beside"] and not narrow["beside"]

@@ -33,6 +33,7 @@ def test_an_interval_that_is_open_above_runs_off_the_axis():
     result = replace(intdim.estimate(gaussian(n=100)), bounds=lambda level: (1, np.inf))
     ax = drawn(result)
     assert ax.collections[0].get_segments()[0][1, 0] == ax.get_xlim()[1] > result.dimension
+    assert ax.lines[0].get_marker() == ">"
 
 
 def test_a_histogram_accounts_for_every_row_with_an_estimate():
@@ -72,12 +73,19 @@ def test_layers_get_an_axis_of_their_own(call):
     assert "<img" in result._repr_html_() and "<th>layer</th>" in result._repr_html_()
 
 
-def test_many_groups_are_cut_to_the_largest():
+def test_many_groups_are_ranked_and_lose_their_middle():
     one = intdim.estimate(gaussian(n=100))
-    result = replace(one, by_group={size: replace(one, n_used=size) for size in range(100)})
+    result = replace(one, by_group={n: replace(one, dimension=1 + n / 50) for n in range(100)})
     ax = drawn(result)
-    assert [text.get_text() for text in ax.get_yticklabels()][1:] == list(map(str, range(60, 100)))
-    assert "40 largest of 100" in ax.get_title() and "40 of 100 groups" in result._repr_html_()
+    shown = [int(text.get_text()) for text in ax.get_yticklabels()[1:]]
+    assert shown == [*range(99, 69, -1), *range(9, -1, -1)]
+    assert "of 100 groups" in ax.get_title() and "40 of 100 groups" in result._repr_html_()
+
+
+def test_a_layer_with_no_estimate_is_a_gap():
+    layers = np.stack([gaussian(n=100), np.ones((100, 20)), gaussian(n=100, seed=1)], axis=1)
+    line = drawn(intdim.estimate(layers, "twonn")).lines[0]
+    assert list(np.isnan(line.get_ydata())) == [False, True, False]
 
 
 def test_matplotlib_is_left_as_it_was(tmp_path):

@@ -10,7 +10,7 @@ import numpy as np
 from intdim.data.dataset import Dataset
 from intdim.data.units import dominant_column
 from intdim.estimators.contrast import Contrasts
-from intdim.findings import Finding, InputError, counted, listed, warn_of
+from intdim.findings import Finding, InputError, counted, listed, quoted, warn_of
 from intdim.index import Index, View
 from intdim.neighbors.sample import PointSample, Sample
 from intdim.neighbors.stream.sample import StreamedSample
@@ -128,7 +128,7 @@ def summary(
     if refused := [label for label, outcome in outcomes.items() if isinstance(outcome, str)]:
         message = (
             f"Left out {counted(len(refused), noun)} with no estimate: {listed(refused)}. "
-            f"For {refused[0]!r}: {outcomes[refused[0]]}"
+            f"For {quoted(refused[0])}: {outcomes[refused[0]]}"
         )
         findings.append(Finding("group_left_out", message))
     doubts = {
@@ -140,7 +140,7 @@ def summary(
     if labels := list(doubts):
         message = (
             f"The estimate is in doubt for {counted(len(labels), noun)}: {listed(labels)}. "
-            f"For {labels[0]!r}: {doubts[labels[0]]}"
+            f"For {quoted(labels[0])}: {doubts[labels[0]]}"
         )
         findings.append(Finding("group_doubt", message, doubt=True))
     return tuple(findings)

@@ -25,6 +25,8 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     time_window: int | None = None
     metric: str | None = None
+    #: For a delay embedding: the series' steps and channels, and the lag.
+    series: tuple[int, int, int] | None = None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         dense = self.values.toarray() if hasattr(self.values, "toarray") else self.values

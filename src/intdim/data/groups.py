@@ -37,6 +37,7 @@ class Grouping:
     is_matrix: bool = False
     item_shape: tuple[int, int] | None = None
     column: str | None = None
+    too_small: dict[Hashable, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows) or self.layers
@@ -74,7 +75,8 @@ def split(data: Dataset, groups: Any, is_matrix: bool = False) -> Grouping:
     if (column := groups if isinstance(groups, str) else None) is not None:
         groups, data = _column(data, column), _without(data, column)
     rows, findings = _rows_by_label(groups, data.values.shape[0])
-    return Grouping(_noting(data, *findings), rows, 0, is_matrix, shape, column)
+    small = {label: rows.pop(label) for label in [*rows] if len(rows[label]) < LEAST_GROUP_ROWS}
+    return Grouping(_noting(data, *findings), rows, 0, is_matrix, shape, column, small)
 
 
 def require_same_order(frame: Any, groups: Any, name: str = "groups") -> None:
@@ -156,8 +158,7 @@ def _rows_by_label(groups: Any, count: int) -> tuple[dict[Hashable, Array], list
             f"(under {LEAST_GROUP_ROWS} rows): {listed(small)}."
         )
         findings.append(Finding("group_left_out", message))
-    kept = (label for label in named if len(found[label]) >= LEAST_GROUP_ROWS)
-    return {plain_label(label): np.array(found[label]) for label in kept}, findings
+    return {plain_label(label): np.array(found[label]) for label in named}, findings
 
 
 def _as_labels(groups: Any, count: int) -> list[Any]:

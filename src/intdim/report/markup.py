@@ -1,14 +1,28 @@
 """Fill the templates. Everything that they print is escaped."""
 
+import re
 from functools import cache
 from typing import Any
 
-from intdim.findings import counted
+from intdim.findings import Finding, counted
+from intdim.report.advice import plain, roughly
 from intdim.report.labels import short_label
+from intdim.segmentation import share_text
 
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
+
+
+def _plain(finding: Finding) -> Any:
+    """Each quoted name is isolated, or one written right to left would tangle with the next."""
+    from markupsafe import Markup
+
+    pieces = re.split(r"(?<!\w)('[^']+')(?!\w)", plain(finding))
+    return Markup("").join(
+        Markup("<bdi>{}</bdi>").format(piece) if place % 2 else piece
+        for place, piece in enumerate(pieces)
+    )
 
 
 @cache
@@ -26,17 +40,8 @@ def _environment() -> Any:
         "label": short_label,
         "counted": counted,
         "commas": "{:,}".format,
-        "number": _number,
-        "span": _span,
+        "share": share_text,
+        "plain": _plain,
+        "roughly": roughly,
     }
     return environment
-
-
-def _number(value: float) -> str:
-    return f"{value:.2f}" if value < 10 else f"{value:,.1f}"
-
-
-def _span(interval: Any) -> str:
-    if interval.high == float("inf"):
-        return f"{_number(interval.low)} or more" if interval.low else "not known"
-    return f"{_number(interval.low)} to {_number(interval.high)}"

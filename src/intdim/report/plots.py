@@ -6,7 +6,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.findings import counted
-from intdim.report.labels import has_layers, largest_groups, short_label
+from intdim.report.labels import distinct_labels, has_layers, largest_groups, ranked_groups
 from intdim.report.uses import draw_use
 from intdim.results import Difference, Estimate, Estimates, LocalEstimate, Profile
 from intdim.segmentation import Segmentation, share_text
@@ -53,12 +53,15 @@ def height_for(result: Any) -> float:
     return 1.3 + 0.26 * len(largest_groups(result))
 
 
-def histogram(values: Array, ax: Any, colours: Any = None) -> None:
-    """`colours` is a ScalarMappable that paints each bar by its dimension."""
+def histogram(values: Array, ax: Any, colours: Any = None, labels: Array | None = None) -> None:
+    """`colours` is a ScalarMappable that paints each bar by its dimension; `labels` stack parts."""
     # A few wild values would squeeze all the others into one bar.
     top = min(values.max(), 1.5 * np.quantile(values, 0.99, method="lower"))
-    bins = int(np.clip(np.sqrt(len(values)), 8, 40))
-    _, edges, bars = ax.hist(values, bins, range=(0.99 * values.min(), 1.01 * top), rwidth=0.9)
+    bins, span = int(np.clip(np.sqrt(len(values)), 8, 40)), (0.99 * values.min(), 1.01 * top)
+    if np.unique(values, return_counts=True)[1].max() > max(len(values) / 10, 2):
+        bins, span = 41, (0, 1.25 * top)  # whole parts share a value, so give it room
+    stacks = [values] if labels is None else [values[labels == j] for j in range(labels.max() + 1)]
+    _, edges, bars = ax.hist(stacks, bins, range=span, rwidth=0.9, stacked=labels is not None)
     if colours is not None:
         for bar, middle in zip(bars, (edges[:-1] + edges[1:]) / 2, strict=True):
             bar.set_facecolor(colours.to_rgba(middle))
@@ -89,27 +92,32 @@ def axis_end(middle: Array, high: Array) -> float:
 
 
 def _intervals(result: Estimate | LocalEstimate, ax: Any) -> None:
-    groups = largest_groups(result)
-    low, middle, high = np.array([_summary(part) for part in (result, *groups.values())]).T
-    places, end = np.arange(len(middle)), axis_end(middle, high)
-    colours = ["0.45" if groups else "C0"] + ["C0"] * len(groups)
-    ax.hlines(places, low, np.minimum(high, end), colors=colours, linewidth=5, alpha=0.35)
-    ax.scatter(middle, places, c=colours, zorder=3)
-    ax.set_yticks(places, ["all rows", *(short_label(label, 32) for label in groups)], **_LITERAL)
-    ax.set(xlim=(0, end), ylim=(len(places) - 0.4, -0.6), xlabel=_measure(result))
+    groups = ranked_groups(result)
+    names, colours = distinct_labels(groups, 32), ["0.45" if groups else "C0"]
+    rows = ["all rows", *(names[label] for label in groups)]
+    _bars([result, *groups.values()], rows, colours + ["C0"] * len(groups), ax)
     if len(groups) < len(result.by_group):
-        ax.set_title(f"The {len(groups)} largest of {len(result.by_group):,} groups")
+        ax.set_title(f"The {len(groups)} highest and lowest of {len(result.by_group):,} groups")
 
 
 def _parts(result: Segmentation, ax: Any) -> None:
-    parts = list(result.by_group.values())
-    low, middle, high = np.array([_summary(part) for part in parts]).T
-    places, end = np.arange(len(parts)), axis_end(middle, high)
-    colours = [f"C{place}" for place in places]
+    names = [part_name(result, label) for label in range(len(result.by_group))]
+    _bars(list(result.by_group.values()), names, [f"C{i}" for i in range(len(names))], ax)
+
+
+def part_name(result: Segmentation, label: int) -> str:
+    return f"part {label}: {share_text(result.shares[label])}"
+
+
+def _bars(results: list[Any], names: list[str], colours: list[str], ax: Any) -> None:
+    low, middle, high = np.array([_summary(result) for result in results]).T
+    places, end = np.arange(len(middle)), axis_end(middle, high)
     ax.hlines(places, low, np.minimum(high, end), colors=colours, linewidth=5, alpha=0.35)
     ax.scatter(middle, places, c=colours, zorder=3)
-    ax.set_yticks(places, [f"part {i}: {share_text(s)}" for i, s in enumerate(result.shares)])
-    ax.set(xlim=(0, end), ylim=(len(places) - 0.4, -0.6), xlabel=_measure(parts[0]))
+    for place in places[high > end]:
+        ax.plot(end, place, ">", color=colours[place], clip_on=False)
+    ax.set_yticks(places, names, **_LITERAL)
+    ax.set(xlim=(0, end), ylim=(len(places) - 0.4, -0.6), xlabel=_measure(results[0]))
 
 
 def _difference(result: Difference, ax: Any) -> None:
@@ -120,13 +128,19 @@ def _difference(result: Difference, ax: Any) -> None:
     ax.set(yticks=[], xlabel=f"first less second, by {result.method}, 95% interval")
 
 
-def _layers(result: Estimate | LocalEstimate, ax: Any) -> None:
-    layers = list(result.by_group)
-    low, middle, high = np.array([_summary(part) for part in result.by_group.values()]).T
-    end = axis_end(middle, high)
+def _layers(result: Any, ax: Any) -> None:
+    """A layer with no estimate is a gap in the line."""
+    layers = np.arange(max(result.by_group) + 1)
+    summaries = np.full((len(layers), 3), np.nan)
+    summaries[list(result.by_group)] = [_summary(part) for part in result.by_group.values()]
+    low, middle, high = summaries.T
+    end = axis_end(middle[~np.isnan(middle)], high[~np.isnan(middle)])
     (line,) = ax.plot(layers, middle, "o-", markersize=4)
-    ax.fill_between(layers, low, np.minimum(high, end), color=line.get_color(), alpha=0.18, lw=0)
-    ax.set(xlabel="layer", ylabel=_measure(result), ylim=(0, end))
+    colour = line.get_color()
+    ax.vlines(layers, low, np.minimum(high, end), color=colour, alpha=0.35, linewidth=3)
+    for layer in layers[high > end]:
+        ax.plot(layer, end, "^", color=colour, clip_on=False)
+    ax.set(xlabel="layer", ylabel=_measure(result), xlim=(-0.5, layers[-1] + 0.5), ylim=(0, end))
     ax.xaxis.get_major_locator().set_params(integer=True)
 
 
@@ -168,7 +182,7 @@ def _group_curves(result: Profile, ax: Any) -> list[Profile]:
     groups = largest_groups(result, _MOST_IN_LEGEND)
     lines = [_curve(result, ax, "0.2")]
     lines += [_curve(group, ax, f"C{place}") for place, group in enumerate(groups.values())]
-    labels = ["all rows", *(short_label(label, 32) for label in groups)]
+    labels = ["all rows", *map(distinct_labels(groups, 32).get, groups)]
     # Padded, because a legend skips labels that start with an underscore.
     labels = [f" {label}" for label in labels]
     legend = ax.legend(lines, labels, fontsize="small", frameon=False, bbox_to_anchor=(1, 1), loc=2)
