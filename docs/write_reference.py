@@ -24,7 +24,7 @@ def row(method):
     link = f"[`{method.name}`](#{method.name})"
     limit = f"{method.most_rows:,}" if method.most_rows else ""
     cells = [f"**{link}**" if method.advice else link, method.family, method.needs]
-    return "| " + " | ".join([*cells, "yes" * method.local, limit, method.summary]) + " |\n"
+    return "| " + " | ".join([*cells, "yes" * method.per_point, limit, method.summary]) + " |\n"
 
 
 def section(method):

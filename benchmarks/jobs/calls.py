@@ -28,7 +28,7 @@ def _by_groups(X):
 
 def _at_queries(X):
     points, queries = _held_out(X)
-    return import_module("intdim").estimate_local(points, queries=queries)
+    return import_module("intdim").estimate_local(points, "mle", queries=queries)
 
 
 def _report(X):
@@ -74,8 +74,9 @@ JOBS = {
     "estimate": Job(lambda X: str(call("intdim.estimate")(X))),
     "estimate, 10 groups": Job(_by_groups),
     "estimate by mle, with its interval": Job(lambda X: str(call("intdim.estimate", "mle")(X))),
-    "estimate_local": Job(call("intdim.estimate_local"), searches(100)),
-    "estimate_local, 500 queries": Job(_at_queries, searches(100, split=_held_out)),
+    "estimate_local": Job(call("intdim.estimate_local")),
+    "estimate_local by mle": Job(call("intdim.estimate_local", "mle"), searches(100)),
+    "estimate_local by mle, 500 queries": Job(_at_queries, searches(100, split=_held_out)),
     "estimate_local from lists": Job(_from_lists, given=on_points(_lists)),
     "profile": Job(call("intdim.profile")),
     "compare": Job(call("intdim.compare", ["auto", "mle", "twonn"])),

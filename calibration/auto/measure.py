@@ -1,56 +1,57 @@
-"""Simulate data sets and store the evidence from each. Resumable; several can run at once.
+"""Simulate data sets and store every view of each. Resumable; several can run at once."""
 
-python calibration/auto/measure.py FIRST_BATCH END_BATCH
-
-Batches 0 to 999 come from the first of `simulate.MIXES`, 1000 to 1999 from the second, and so on.
-"""
-
-import sys
+import pickle
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from simulate import MIXES
+from mixes import MIXES, simulate
 
-from intdim.estimators.default._evidence import gather_evidence
+from intdim.estimators.default._evidence import Evidence
 from intdim.estimators.default._growth import probe
+from intdim.estimators.default._views import views
 from intdim.files import replacing
 from intdim.index import Index
-from intdim.runtime import single_threaded_blas
 
 CACHE = Path(__file__).parents[1] / "cache" / "auto"
-BATCH = 200
 
 
-def measure(seed):
-    case = MIXES[seed // BATCH // 1000](seed)
-    sample = Index.of(case.points, {"n_jobs": 1, "rng": seed}).view().sample
+@dataclass
+class Case:
+    """`views` pairs the evidence of each with the facts of its floor, if it has one."""
+
+    mix: str
+    number: int
+    family: str
+    dimension: float
+    blur: float
+    views: list[tuple[Evidence, np.ndarray | None]]
+
+
+def measure(mix, number):
+    made = simulate(mix, number)
+    sample = Index.of(made.points, {"n_jobs": 1}).view().sample
     if sample.size < 30:
         return None
-    evidence = gather_evidence(sample, probe(sample))
-    return {
-        "size": evidence.size,
-        "growth": evidence.growth.astype(np.float32),
-        "angles": evidence.geometry.angles.astype(np.float32),
-        "spectra": evidence.geometry.spectra.astype(np.float32),
-        "dimension": float(case.dimension),
-        "noise": case.noise,
-        "law": case.law,
-        "embedding": case.embedding,
-        "seed": seed,
-    }
+    seen = [(compact(v.evidence), v.floor and v.floor.facts) for v in views(sample, probe(sample))]
+    return Case(mix.__name__, number, made.family, made.dimension, made.blur / sample.unit, seen)
 
 
-def main(first, end):
-    CACHE.mkdir(parents=True, exist_ok=True)
-    for batch in range(first, end):
-        path = CACHE / f"batch{batch:04}.npz"
-        if not path.exists():
-            with single_threaded_blas():
-                cases = [measure(seed) for seed in range(batch * BATCH, (batch + 1) * BATCH)]
-            cases = [case for case in cases if case]
-            with replacing(path) as temporary:
-                np.savez(temporary, **{name: [case[name] for case in cases] for name in cases[0]})
+def compact(evidence):
+    spectra = evidence.geometry.spectra.astype(np.float32)
+    return replace(evidence, geometry=replace(evidence.geometry, spectra=spectra))
 
 
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def cases(mix, number):
+    """One mix's share of a batch. The cache holds nothing but this script's own results."""
+    path, count = CACHE / mix.__name__ / f"{number:04}.pickle", MIXES[mix]
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        measured = [measure(mix, number * count + i) for i in range(count)]
+        with replacing(path) as temporary:
+            temporary.write_bytes(pickle.dumps([case for case in measured if case]))
+    return pickle.loads(path.read_bytes())
+
+
+def batch(number):
+    return [case for mix in MIXES for case in cases(mix, number)]

@@ -20,6 +20,7 @@ _KINDS = {
     "whole": "This is a whole number of directions that the data moves along.",
     "signal": "This is the dimension of the signal{noise}.",
     "effective": "This is an effective dimension, at the finest scale that these rows reach.",
+    "fractional": "No whole number stands out: the data is fractal, or too curved for these rows.",
 }
 
 
@@ -198,6 +199,7 @@ class LocalEstimate(Result):
 
     dimension: Array
     bounds: Bounds[Array] | None
+    covers: str = "sampling error"
     by_group: Mapping[Hashable, "LocalEstimate"] = field(default_factory=dict)
 
     def __float__(self) -> float:
@@ -206,7 +208,7 @@ class LocalEstimate(Result):
         return float(self.dimension[0])
 
     def confidence_interval(self, level: float = 0.95) -> Interval[Array]:
-        """Each row's sampling error."""
+        """Each row's interval, for what `covers` names."""
         if self.bounds is None:
             raise InputError(f"{self.method} has no interval for single points; mle has one.")
         low, high = self.bounds(require_between("level", level, 0, 1))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from intdim.data.dataset import Dataset
-from intdim.data.units import dominant_column
+from intdim.data.units import dominant_columns
 from intdim.estimators.contrast import Contrasts
 from intdim.findings import Finding, InputError, counted, listed, quoted, warn_of
 from intdim.index import Index, View
@@ -68,13 +68,15 @@ def _dominant_column(view: View, index: Index) -> str | None:
     if not isinstance(view.sample, PointSample) or not isinstance(index.data, Dataset):
         return None
     searcher = view.sample.searcher
-    (dominant,) = searcher.memo.get("dominant", lambda: (dominant_column(searcher.points),))
+    (dominant,) = searcher.memo.get("dominant", lambda: (dominant_columns(searcher.points),))
     if dominant is None:
         return None
-    return (
-        f"The spread of {index.data.column_name(dominant[0])} is {dominant[1]:.2g} times that of "
-        "the others together, so distances see little else."
-    )
+    columns, others = dominant
+    names = [index.data.column_name(int(column)) for column in columns[:6]]
+    names += [f"{len(columns) - 6:,} more"] * (len(columns) > 6)
+    named = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    share = f"{others:.0%}" if others >= 0.01 else "less than 1%"
+    return f"Distances see little but {named}: all other columns hold {share} of the variance."
 
 
 def _with_remedy(

@@ -4,17 +4,21 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from intdim.calls._answers import answer
+from intdim.data.points import EUCLIDEAN
 from intdim.estimators.registry import find_method
 from intdim.estimators.run import require_options, run_local
 from intdim.index import Index
 from intdim.keywords import Columns, FilePath, Metric, Seed, given, public
 from intdim.results import LocalEstimate
 
+# The fewest that `auto` was calibrated on.
+_LEAST_ROWS = 50
+
 
 @public
 def estimate_local(
     X: Any,
-    method: str = "mle",
+    method: str | None = None,
     *,
     k: int | None = None,
     radius: float | None = None,
@@ -42,14 +46,20 @@ def estimate_local(
 ) -> LocalEstimate:
     """The dimension around each row of `X`, or around each of `queries` within `X`.
 
-    `method` is any local one from `list_methods()`, and `options` are its own. The tail methods
-    take `k` neighbours (100 by default) or all those within a `radius`.
+    `method` is "auto" or any local one from `list_methods()`, and `options` are its own. The tail
+    methods take `k` neighbours (100 by default) or all those within a `radius`. The default is
+    "auto" for points in the Euclidean, cosine or correlation metric, and "mle" for other data or
+    if `k`, `radius` or another of its options is given.
 
     >>> X = intdim.datasets.manifold("m7").points
     >>> intdim.estimate_local(X, k=50, queries=X[:3] + 0.01).dimension.shape
     (3,)
     """
-    chosen, options = find_method(method), options | given(k=k, radius=radius)
+    options = options | given(k=k, radius=radius)
+    chosen = find_method("mle" if method is None else method)
     require_options(chosen, options)
     index = Index.of(X, locals())
+    has_coordinates = index.recorded["metric"] in EUCLIDEAN and len(index) >= _LEAST_ROWS
+    if method is None and has_coordinates and not given(**options):
+        chosen = find_method("auto")
     return answer(partial(run_local, chosen, given=options), index, queries, each_row=True)

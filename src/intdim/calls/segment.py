@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from intdim.arrays import Array
 from intdim.calls._answers import answer
+from intdim.estimators.default._pointwise import find_parts
 from intdim.estimators.parts.hidalgo import hidalgo
 from intdim.estimators.registry import Fit
 from intdim.findings import Finding, InputError, require_choice, suggestion
@@ -23,14 +24,16 @@ from intdim.segmentation import Segmentation
 #: From a sample to a label for each centre, each part's fit and size, and findings.
 Splitter = Callable[..., tuple[Array, list[tuple[Fit, int]], tuple[Finding, ...]]]
 #: Each method, and what the intervals of its parts cover.
-METHODS: dict[str, tuple[Splitter, str]] = {"hidalgo": (hidalgo, "sampling error")}
-DEFAULT_METHOD = "hidalgo"
+METHODS: dict[str, tuple[Splitter, str]] = {
+    "auto": (find_parts, "true dimension"),
+    "hidalgo": (hidalgo, "sampling error"),
+}
 
 
 @public
 def segment(
     X: Any,
-    method: str = DEFAULT_METHOD,
+    method: str = "auto",
     *,
     metric: Metric | None = None,
     period: ArrayLike | None = None,
@@ -54,8 +57,9 @@ def segment(
 ) -> Segmentation:
     """Split the rows into parts that differ in dimension, and estimate each part.
 
-    The number of parts is found from the data. `options` are the method's own: "hidalgo" takes
-    `parts` to fix that number, and `k`, `xi` and `sweeps`.
+    The number of parts is found from the data. "auto" needs coordinates, and "hidalgo" only
+    distances. `options` are the method's own: "hidalgo" takes `parts` to fix that number, and `k`,
+    `xi` and `sweeps`.
 
     >>> X = intdim.datasets.mixture("flat_2_4_8_in_10", n=1500).points
     >>> len(intdim.segment(X).by_group)

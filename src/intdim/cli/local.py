@@ -19,7 +19,8 @@ def local(
         Path, Option("--output", "-o", help="A .csv, .parquet, .npy or .h5ad file to write.")
     ],
     method: Annotated[
-        str | None, Option("--method", "-m", help="A name from `intdim methods`; mle by default.")
+        str | None,
+        Option("--method", "-m", help="A name from `intdim methods`; auto, or mle with -k."),
     ] = None,
     queries: Annotated[Path | None, Option(help="Estimate at these points instead.")] = None,
     queries_key: Annotated[

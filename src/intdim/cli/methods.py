@@ -41,7 +41,7 @@ def _description(method: "Method") -> str:
         "Choose it": method.advice,
         "Family": method.family,
         "Needs": _NEEDS[method.needs],
-        "Per point": "yes, with `intdim local`" if method.local else "no",
+        "Per point": "yes, with `intdim local`" if method.per_point else "no",
         "Options": options and f"{options} (set with --option NAME=VALUE)",
         "Citation": method.citation,
     }

@@ -16,7 +16,7 @@ def segment(
     output: Annotated[
         Path, Option("--output", "-o", help="A .csv, .parquet, .npy or .h5ad file to write.")
     ],
-    method: Annotated[str | None, Option("--method", "-m", help="hidalgo by default.")] = None,
+    method: Annotated[str | None, Option("--method", "-m", help="auto by default.")] = None,
     parts: Annotated[int | None, Option(help="For hidalgo; found by default.")] = None,
     option: MethodOptions = None,
     as_json: AsJson = False,

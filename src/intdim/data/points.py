@@ -10,6 +10,8 @@ from intdim.findings import InputError
 
 #: The most float64 values (1 GiB) that sparse rows are ever expanded into.
 MOST_DENSE_CELLS = 1 << 27
+#: The metrics whose distances are straight lines between coordinates.
+EUCLIDEAN = ("euclidean", "cosine", "correlation")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Points:
     @property
     def euclidean(self) -> bool:
         """Whether distances are the straight lines between `coordinates()`."""
-        return self.metric in ("euclidean", "cosine", "correlation")
+        return self.metric in EUCLIDEAN
 
     @property
     def sparse(self) -> bool:

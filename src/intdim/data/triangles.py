@@ -12,6 +12,7 @@ ROUNDING = 1e-5
 LANDMARKS = 12
 
 _PATCH_POINTS, _FEW_ROWS, _MANY_ROWS = 12, 96, 2048
+_EVEN = 0.06
 _CLEAR_EXCESS, _LEAST_BROKEN = 1.1, 0.005
 
 SQUARES = Finding(
@@ -29,7 +30,7 @@ NOT_A_METRIC = Finding(
 
 PERHAPS_SQUARES = Finding(
     "perhaps_squared",
-    "The distances look like 1 - cos, which is a square and halves the estimate. If they are, pass "
+    "The distances could be 1 - cos, which is a square and halves the estimate. If they are, pass "
     'their square roots, or the points with metric="cosine".',
     doubt=True,
 )
@@ -75,7 +76,12 @@ def judge_matrix(matrix: Array, rows: Array) -> Finding | None:
 
     few = among(_FEW_ROWS)
     slack = ROUNDING * few.max()
-    if len(few) < _FEW_ROWS // 4 or _are_euclidean_squares((few / few.max()) ** 2, ROUNDING):
+    if len(few) < _FEW_ROWS // 4:
+        return None
+    # A few points that are all about equally far apart fit into a space under any power.
+    is_even = few[few > 0].std() < _EVEN * few.mean()
+    tested = among(_MANY_ROWS // 2) if is_even else few
+    if _are_euclidean_squares((tested / tested.max()) ** 2, ROUNDING / 10**is_even):
         return None
     flat = np.count_nonzero(np.abs(few[0, 1:, None] + few[1:, 1:] - few[0, 1:]) < slack) - len(few)
     if flat > len(few) / 8 or 4 * len(np.unique(few.astype(np.float32))) < few.size:
@@ -86,7 +92,7 @@ def judge_matrix(matrix: Array, rows: Array) -> Finding | None:
     if _have_low_rank(_products(many / many.max())):
         return SQUARES
     # With fewer rows than the points had columns, cosines are only plausible.
-    are_cosines = 1 + ROUNDING < many.max() <= 2 and _has_no_negative_axis(1 - many, ROUNDING)
+    are_cosines = many.max() <= 2 and _has_no_negative_axis(1 - many, ROUNDING)
     return PERHAPS_SQUARES if are_cosines else None
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from intdim.arrays import Array
-from intdim.datasets.recipe import fractal, recipes_in
+from intdim.datasets.recipe import recipes_in, sampled
 
 
 def self_similar(rng: Generator, n: int, corners: Array, ratio: float) -> Array:
@@ -38,13 +38,13 @@ def chua_velocity(state: Array) -> Array:
     return np.array([15.6 * (y - x - diode), x - y + z, -28 * y])
 
 
-@fractal(np.log(3) / np.log(2))
+@sampled(np.log(3) / np.log(2))
 def sierpinski(rng: Generator, n: int) -> Array:
     """The Sierpinski triangle."""
     return self_similar(rng, n, np.array([[0, 0], [1, 0], [0.5, np.sqrt(0.75)]]), 0.5)
 
 
-@fractal(1.26)
+@sampled(1.26)
 def henon(rng: Generator, n: int) -> Array:
     """The Henon attractor; its correlation dimension, 1.22, is below this Kaplan-Yorke one."""
     x, y = rng.uniform(-0.1, 0.1, (2, n))
@@ -53,14 +53,14 @@ def henon(rng: Generator, n: int) -> Array:
     return np.column_stack([x, y])
 
 
-@fractal(2.06)
+@sampled(2.06)
 def lorenz(rng: Generator, n: int) -> Array:
     """The Lorenz attractor."""
     start = rng.normal([[0], [0], [20]], 5, (3, n))
     return flow(lorenz_velocity, start, 0.025, 800).T
 
 
-@fractal(2.10)
+@sampled(2.10)
 def chua(rng: Generator, n: int) -> Array:
     """Twenty successive voltages of a simulated Chua circuit on its double scroll."""
     states = [flow(chua_velocity, rng.uniform(-0.05, 0.05, (3, n)), 0.04, 800)]

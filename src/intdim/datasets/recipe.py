@@ -44,7 +44,9 @@ def smooth(
     return describe
 
 
-def fractal(dimension: float) -> Callable[[Sampler], Recipe]:
+def sampled(dimension: float) -> Callable[[Sampler], Recipe]:
+    """Make a recipe from a function that draws the points, as fractals and noisy sets need."""
+
     def describe(sampler: Sampler) -> Recipe:
         return Recipe(lambda rng, n, d, D: sampler(rng, n), float(dimension), _summary(sampler))
 

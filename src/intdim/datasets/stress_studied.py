@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from intdim.arrays import Array
 from intdim.datasets.fractals import self_similar
-from intdim.datasets.recipe import between, fractal, normal, pixels, recipes_in, smooth, unit
+from intdim.datasets.recipe import between, normal, pixels, recipes_in, sampled, smooth, unit
 
 # Physics
 
@@ -60,7 +60,7 @@ def chain_molecule(u: Array) -> Array:
     return (np.linalg.norm(positions[first] - positions[second], axis=2).T) / (second - first) ** 2
 
 
-@fractal(2)
+@sampled(2)
 def brownian_path(rng: Generator, n: int) -> Array:
     """A Brownian path in six coordinates, seen at random times; its range has dimension 2."""
     steps = np.sqrt(rng.exponential(1 / n, (n, 1))) * rng.standard_normal((n, 6))
@@ -87,7 +87,7 @@ def rotations(u: Array) -> Array:
     return matrices.reshape(len(u), -1)
 
 
-@fractal(1.5)
+@sampled(1.5)
 def solenoid(rng: Generator, n: int) -> Array:
     """Smale's solenoid, which doubles in length and shrinks by 4 across: 1 + ln 2 / ln 4."""
     angle = rng.uniform(0, 2 * pi, n)
@@ -99,7 +99,7 @@ def solenoid(rng: Generator, n: int) -> Array:
     return np.column_stack([radius * cos(angle), radius * sin(angle), section.imag])
 
 
-@fractal(np.log(20) / np.log(3))
+@sampled(np.log(20) / np.log(3))
 def menger_sponge(rng: Generator, n: int) -> Array:
     """The Menger sponge: 20 copies at a third of the size."""
     cells = [cell for cell in product((-1, 0, 1), repeat=3) if cell.count(0) <= 1]

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from intdim.arrays import Array
 from intdim.datasets.fractals import self_similar
-from intdim.datasets.recipe import between, fractal, normal, pixels, recipes_in, smooth, unit
+from intdim.datasets.recipe import between, normal, pixels, recipes_in, sampled, smooth, unit
 
 # Physics
 
@@ -51,7 +51,7 @@ def spin_correlations(u: Array) -> Array:
     return (spins @ spins.mT)[:, *np.triu_indices(12, 1)]
 
 
-@fractal(1.6)
+@sampled(1.6)
 def levy_flight(rng: Generator, n: int) -> Array:
     """A Levy flight in five coordinates at random times; its range's dimension is its index."""
     half = 0.8
@@ -84,7 +84,7 @@ def subspaces(u: Array) -> Array:
     return (basis @ basis.mT).reshape(len(u), -1)
 
 
-@fractal(1 + np.log(2) / np.log(5))
+@sampled(1 + np.log(2) / np.log(5))
 def kaplan_yorke_map(rng: Generator, n: int) -> Array:
     """The Kaplan-Yorke attractor, which doubles in length and shrinks by 5 across."""
     angle = rng.random(n)
@@ -151,7 +151,7 @@ def array_covariances(u: Array) -> Array:
     return np.hstack([products.real, products.imag])
 
 
-@fractal(3 * np.log(2) / np.log(1 / 0.45))
+@sampled(3 * np.log(2) / np.log(1 / 0.45))
 def echo_channel(rng: Generator, n: int) -> Array:
     """Three bit streams, each with an echo of 0.45, heard by eight receivers."""
     received = self_similar(rng, n, np.array(list(product((-1, 1), repeat=3))), 0.45)

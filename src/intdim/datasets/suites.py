@@ -1,6 +1,6 @@
 """Named lists of sets."""
 
-from intdim.datasets import fractals, stress_studied, stress_unstudied, variants
+from intdim.datasets import fractals, realistic, stress_studied, stress_unstudied, variants
 
 _HEIN = (
     *(f"m{number}" for number in (1, 2, 3, 4, 5, 6, 7, 9)),
@@ -18,5 +18,8 @@ SUITES: dict[str, tuple[str, ...]] = {
     "fractals": tuple(fractals.RECIPES),
     "stress-studied": tuple(stress_studied.RECIPES),
     "stress-unstudied": tuple(stress_unstudied.RECIPES),
+    "pictures": tuple(realistic.PICTURES),
+    "counts": tuple(realistic.COUNTS),
+    "spectra": tuple(realistic.SPECTRA),
     "real": ("mnist1", "isolet"),
 }

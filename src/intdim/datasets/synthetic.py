@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.datasets import fractals, stress_studied, stress_unstudied, survey, variants
+from intdim.datasets import fractals, realistic, stress_studied, stress_unstudied, survey, variants
 from intdim.datasets.noise import add_noise
 from intdim.datasets.recipe import Recipe
 from intdim.findings import InputError, require_between, require_integer, require_level, suggestion
@@ -18,6 +18,7 @@ RECIPES = (
     | fractals.RECIPES
     | stress_studied.RECIPES
     | stress_unstudied.RECIPES
+    | realistic.RECIPES
 )
 
 

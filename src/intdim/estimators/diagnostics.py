@@ -11,6 +11,7 @@ from intdim.neighbors.sample import Sample
 
 _ROWS_EXAMINED = 2000
 TIED_SHARE = 0.1
+_SCANNED_ROWS = 600
 
 
 def tied_share(distances: Array) -> Any:
@@ -84,7 +85,16 @@ def is_trajectory(sample: Sample) -> bool:
         return False
     block = sample.distances(rows, rows)
     one, two = np.diagonal(block, 1)[::3], np.diagonal(block, 2)[::3]
-    return bool(moves_on(one, two) and np.median(one) < 0.35 * np.median(block))
+    is_moving = moves_on(one, two) and np.median(one) < 0.35 * np.median(block)
+    return bool(is_moving) and not _is_raster(sample)
+
+
+def _is_raster(sample: Sample) -> bool:
+    """Whether the rows scan a grid: many steps are equally long, and some jump to the next line."""
+    rows = np.arange(min(sample.size, _SCANNED_ROWS)) + max(sample.size - _SCANNED_ROWS, 0) // 2
+    steps = np.diagonal(sample.distances(rows, rows), 1)
+    usual = np.quantile(steps, 0.25)
+    return bool(np.mean(np.isclose(steps, usual, 1e-5, 0)) > 0.3 and steps.max() > 3 * usual)
 
 
 def trajectory(sample: Sample) -> tuple[Finding, ...]:

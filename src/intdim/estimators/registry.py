@@ -53,6 +53,8 @@ class Method:
     #: When to choose it. Methods without advice are listed as historical.
     advice: str = ""
     local: bool = False
+    #: For a method whose values at points come from a computation of their own.
+    at_each_point: Callable[[Any], Fit] | None = field(default=None, repr=False)
     #: What its interval is an interval for.
     covers: str = "sampling error"
     #: Whether lists of any length will do: all of a stored list, or all within a `radius`.
@@ -79,6 +81,10 @@ class Method:
     @property
     def summary(self) -> str:
         return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+    @property
+    def per_point(self) -> bool:
+        return self.local or self.at_each_point is not None
 
     @property
     def takes_queries(self) -> bool:

@@ -60,13 +60,19 @@ def run_global(
 
 
 def run_local(method: Method, sample: Sample, given: Mapping[str, Any]) -> LocalEstimate:
-    if not method.local:
+    if method.at_each_point is not None:
+        with np.errstate(all="ignore"), single_threaded_blas():
+            fit = method.at_each_point(sample)
+        options, findings = require_options(method, given), fit.findings
+    elif method.local:
+        fit, options, sample, findings = _run(method, sample, given)
+    else:
         raise InputError(f"{method.name} gives one dimension for the whole set; use estimate.")
-    fit, options, sample, findings = _run(method, sample, given)
     assert fit.local is not None
     return LocalEstimate(
         dimension=mask_missing(sample.rows.spread(fit.local)),
         bounds=fit.local_bounds and partial(_bounds_per_row, fit.local_bounds, sample.rows),
+        covers=method.covers,
         method=method.name,
         options=options,
         n_used=sample.size,

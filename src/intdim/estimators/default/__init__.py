@@ -1,5 +1,6 @@
-"""The default method, and the curve of dimension over scale."""
+"""The default method, the parts that it finds, and the curve of dimension over scale."""
 
+from intdim.estimators.default._pointwise import find_parts
 from intdim.estimators.default._profile import measure_profile
 
-__all__ = ["measure_profile"]
+__all__ = ["find_parts", "measure_profile"]

@@ -2,41 +2,45 @@
 
 import numpy as np
 
+from intdim.arrays import Array
 from intdim.estimators import diagnostics
 from intdim.estimators.default._growth import Probes
-from intdim.estimators.default._profile import octave_rows
-from intdim.estimators.default._views import View
+from intdim.estimators.default._noise import Noise
+from intdim.estimators.default._posterior import Posterior
 from intdim.findings import Finding, counted
 from intdim.neighbors.sample import Sample
 
-HIGHEST_CALIBRATED, FEWEST_CALIBRATED = 230, 50
+HIGHEST_CALIBRATED, FEWEST_CALIBRATED = 1200, 50
+_WIDEST_SURE = 2
+
+_KINDS_OF_NOISE = {
+    "by column": " Its level was fitted for each column.",
+    "adjacent": " It was fitted column by column, and is shared between adjacent ones.",
+}
 
 
-def noise(best: View, judged: list[View]) -> tuple[Finding, ...]:
-    through_noise = best.dimension < judged[0].dimension
-    inflated = judged[0].rough > 1.1 * best.dimension
-    if best.posterior.noisy < (0.5 if inflated else 0.9) and not through_noise:
-        return ()
-    rows = octave_rows(best.sample, best.probes, 0)
-    if not rows:
-        return ()
-    peak = int(np.argmax([dimension for _, dimension, _ in rows[:4]]))
-    clear = [scale for scale, dimension, _ in rows[peak:] if dimension <= 1.2 * best.dimension]
-    if best.discounted and not clear:
+def set_aside(noise: Noise) -> Finding:
+    if noise.blur is not None:
         message = (
-            f"The nearest neighbours read about {best.rough:.1f} dimensions. The estimate takes "
-            "the excess for noise, but no scale or tangent space confirms it; rely on the interval."
+            f"Noise blurs the data below a distance of about {noise.blur:.2g}; the estimate is "
+            f"for the shape above that scale.{_KINDS_OF_NOISE.get(noise.model, '')}"
         )
-        return (Finding("noise_or_dimension", message, doubt=True),)
-    return (blurred_below((clear or [rows[-1][0]])[0]),)
-
-
-def blurred_below(distance: float) -> Finding:
+        return Finding("noise", message)
     message = (
-        f"Noise blurs the data below a distance of about {distance:.2g}; "
-        "the estimate is for the shape above that scale."
+        "The values are counts. Their chance variation was fitted for each column and set aside"
     )
-    return Finding("noise", message)
+    if noise.evened_totals:
+        message += ", and so were the differences between the rows' totals"
+    return Finding("noise", f"{message}.")
+
+
+def noise_or_dimension(dimension: float, noise: Noise) -> Finding:
+    message = (
+        f"The data has two readings. It has dimension {dimension:.3g} if what each column does on "
+        f"its own, {noise.share:.0%} of the variance, is noise, and {noise.dimension:.0f} if that "
+        "is real. The numbers cannot tell which; go by what the columns measure."
+    )
+    return Finding("noise_or_dimension", message, doubt=True)
 
 
 def regional_range(probes: Probes, size: int) -> tuple[float, float] | None:
@@ -66,33 +70,19 @@ def varies_by_region(low: float, high: float) -> Finding:
     return Finding("varies_by_region", message, doubt=True)
 
 
-def scale_range(best: View, judged: list[View]) -> tuple[float, float] | None:
-    """The dimension at small and at large scales, where neither noise nor edges explain the gap."""
-    if best is not judged[0] or best.posterior.support > 0.8:
-        return None
-    low, high = best.posterior(0.95)
-    if not low / 1.1 <= judged[-1].dimension <= high * 1.1:
-        return best.rough, judged[-1].rough
-    rows = octave_rows(best.sample, best.probes, 0)[:-1]
-    if len(rows) < 5:
-        return None
-    small, large = (float(np.mean([row[1] for row in part])) for part in (rows[:3], rows[-2:]))
-    return (small, large) if not 0.6 < small / large < 2 else None
-
-
-def varies_with_scale(small: float, large: float) -> Finding:
+def has_parts(shares: Array, dimensions: Array) -> Finding:
+    parts = [f"{d:.3g} for {share:.0%}" for share, d in zip(shares, dimensions, strict=True)]
     message = (
-        f"No single dimension: it varies with scale. Uncorrected, it reads about {small:.1f} at "
-        f"small scales and {large:.1f} at large ones; see profile."
+        f"The data has parts of different dimension: {parts[0]} of the points, "
+        f"{', '.join(parts[1:-1]) + ', ' * (len(parts) > 2)}and {parts[-1]}. The estimate is that "
+        "of the median point; segment tells which rows belong to which part."
     )
-    return Finding("varies_with_scale", message, doubt=True)
+    return Finding("varies_by_region", message, doubt=True)
 
 
-def lower_bound(best: View) -> tuple[Finding, ...]:
-    size, high = best.sample.size, best.posterior.quantile(0.975)
-    settled = best.posterior.integer is not None
-    beyond = best.dimension > HIGHEST_CALIBRATED or (high > HIGHEST_CALIBRATED and not settled)
-    if not beyond and size >= FEWEST_CALIBRATED and (settled or 2 * high < size):
+def lower_bound(posterior: Posterior, size: int) -> tuple[Finding, ...]:
+    is_reached = posterior.kind == "whole" or 2 * posterior.law.quantile(0.975) < size
+    if is_reached and size >= FEWEST_CALIBRATED and posterior.dimension <= HIGHEST_CALIBRATED:
         return ()
     message = (
         f"{counted(size, 'point')} are too few to pin down this many dimensions, "
@@ -101,11 +91,13 @@ def lower_bound(best: View) -> tuple[Finding, ...]:
     return (Finding("too_few_points", message, doubt=True),)
 
 
-def unfamiliar(best: View) -> tuple[Finding, ...]:
-    low, high = best.posterior(0.95)
-    if best.posterior.novelty < 2 and high < 4 * low:
+def uncertain(low: float, high: float) -> tuple[Finding, ...]:
+    if high < _WIDEST_SURE * low:
         return ()
-    message = "The lines of evidence do not agree on one dimension; rely on the interval."
+    message = (
+        f"The data can be read as having anything from {low:.3g} to {high:.3g} dimensions; "
+        "quote the interval rather than the single number."
+    )
     return (Finding("uncertain", message, doubt=True),)
 
 
@@ -113,7 +105,7 @@ def ties_or_discrete(sample: Sample, probes: Probes) -> tuple[Finding, ...]:
     findings = diagnostics.ties(probes.shallow.distances)
     if not findings or sample.points is None or sample.points.metric == "precomputed":
         return findings
-    rows = sample.points.values[sample.points.rows[sample.draw(200)]]
+    rows = sample.points.values[sample.points.rows[probes.order[:200]]]
     rows = np.sort(rows.data[:, None] if sample.points.sparse else rows, axis=0)
     if np.count_nonzero(rows[1:] != rows[:-1], axis=0).max() >= 4:
         return findings

@@ -1,41 +1,58 @@
 """Evidence from coordinates: angles, and spectra whose gaps mark the tangent space."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.points import Points
 from intdim.estimators.default._growth import Probes
+from intdim.estimators.default._positions import MOST_COLUMNS, positions
 from intdim.estimators.default._tangents import principal_coordinates, tangent_spectrum
+from intdim.estimators.default._whole import (
+    UNEXPLAINED_AXES,
+    WHOLE_AXES,
+    direction_moments,
+    unexplained_variances,
+    without_outliers,
+)
 from intdim.neighbors.sample import Sample
 
-LENGTH = 257
-FLOOR = float(np.log(1e-10))
+#: The log of the smallest share of a spectrum's first variance that is not rounding.
+NOTHING = float(np.log(1e-10))
 
 # (points, neighbourhoods, how many of them are also fitted, the fits' kernel widths and nuggets)
 _NEIGHBORHOODS = (
     (12, 96, 0, ()),
-    (40, 24, 8, ((3.0, 1e-7),)),
+    (40, 24, 12, ((3.0, 1e-7),)),
     (96, 6, 0, ()),
-    (200, 3, 3, ((2.0, 1e-9), (2.0, 1e-4))),
+    (200, 4, 4, ((2.0, 1e-9), (2.0, 1e-4), (2.0, 1e-2))),
 )
 _WIDE_POINTS, _WIDE_FITS = 1000, ((6.0, 1e-10), (2.0, 1e-4))
-_FITTED_AXES = 72
-_MOST_COLUMNS = 1024
+_FITTED_AXES, _LOCAL_AXES = 72, 257
+_WHOLE_POINTS = (1200, 2500)
+
+#: The rows of `Geometry.spectra`, in order. A "tangent" one has its curvature taken out.
+SPECTRA = (
+    *("chords", "12", "40", "40 tangent", "96", "200", *["200 tangent"] * 3),
+    *("wide", *["wide tangent"] * 2, "whole", "unexplained"),
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    """`spectra` are rows of log variances over the largest, NaN where too few points tell."""
+    """`spectra` are rows of log variances, in the sample's unit where they have one.
+
+    A row ends in NaN where too few points tell, and is level where nothing is left but rounding.
+    """
 
     angles: Array
+    moments: Array
     spectra: Array
 
 
 def measure_geometry(sample: Sample, probes: Probes, rough_dimension: float) -> Geometry:
-    at = _positions(sample.reference, sample.rng())
+    at = positions(sample.reference)
     lists, centres = probes.deep, probes.deep_centres
     assert lists.indices is not None
     near = lists.indices[:, :16]
@@ -47,9 +64,9 @@ def measure_geometry(sample: Sample, probes: Probes, rough_dimension: float) -> 
     angles += _extent(origins[:, 0], lists.distances[:, near.shape[1] - 1])
 
     chords = offsets[1][:, -min(near.shape[1], 6) :].reshape(-1, origins.shape[2])
-    chords = chords[:: 1 + chords.shape[1] // 600]
+    chords = chords[:: 1 + 5 * (chords.shape[1] > _LOCAL_AXES)]
     chords = chords / np.maximum(np.linalg.norm(chords, axis=1, keepdims=True), 1e-300)
-    spectra = [_padded([_log_variances(chords)], min(len(chords), sample.size - 1))]
+    spectra = [_mean_logs([_variances(chords)], min(len(chords), sample.size - 1))]
 
     # The sparsest centres are outliers and corners, which say little about a tangent space.
     radii = lists.distances[:, near.shape[1] - 1]
@@ -59,37 +76,25 @@ def measure_geometry(sample: Sample, probes: Probes, rough_dimension: float) -> 
         clouds = [at(_before_jump(lists.distances[i, :size], lists.indices[i])) for i in rows]
         spectra += _cloud_spectra(clouds, fitted, fits)
 
-    size = min(int(np.clip(130 * rough_dimension, 400, _WIDE_POINTS)), sample.deepest)
+    # Beyond the axes that are fitted, a wide neighbourhood shows no more than the whole set does.
+    size = int(np.clip(130 * rough_dimension, 400, _WIDE_POINTS))
+    size = min(size if rough_dimension < 2 * _FITTED_AXES else 400, sample.deepest)
     wide = sample.neighbors(
         size, centres[typical[np.argsort(radii[typical])[len(typical) // 3]], None]
     )
     assert wide.indices is not None
     spectra += _cloud_spectra([at(_before_jump(wide.distances[0], wide.indices[0]))], 1, _WIDE_FITS)
-    return Geometry(np.array(angles), np.array(spectra))
 
-
-def _positions(points: Points, rng: np.random.Generator) -> Callable[[Array], Array]:
-    """Coordinates by point number. Very many columns are summed at random into fewer."""
-    mixer = None
-    if points.columns > _MOST_COLUMNS:
-        from scipy.sparse import csr_array
-
-        targets = rng.permutation(points.columns) % _MOST_COLUMNS
-        entries = rng.choice([-1.0, 1.0], points.columns), targets, np.arange(points.columns + 1)
-        mixer = csr_array(entries)
-
-    def at(indices: Array) -> Array:
-        if mixer is None:
-            return points.take(indices.ravel()).coordinates().reshape(*indices.shape, -1)
-        rows, repeat = np.unique(points.rows[indices.ravel()], return_inverse=True)
-        mixed = points.values[rows] @ mixer
-        mixed = mixed.toarray() if hasattr(mixed, "toarray") else mixed
-        mixed = mixed * points.scale[rows, None]
-        if points.shift is not None:
-            mixed -= points.shift[rows, None] * mixer.sum(axis=0)
-        return mixed[repeat].reshape(*indices.shape, -1)
-
-    return at
+    rows = probes.order[: _WHOLE_POINTS[rough_dimension > _FITTED_AXES]]
+    variances, scores = principal_coordinates(without_outliers(at(rows)), WHOLE_AXES)
+    whole = [variances / len(scores), unexplained_variances(scores)]
+    spectra += [_mean_logs([whole[0]], len(scores) - 1, MOST_COLUMNS + 1)]
+    spectra += [_mean_logs([whole[1]], min(len(scores) - 1, UNEXPLAINED_AXES))]
+    width = max(_LOCAL_AXES, min(origins.shape[2], len(scores)) + 1)
+    table = np.full((len(spectra), width), np.nan)
+    for row, logs in zip(table, spectra, strict=True):
+        row[: len(logs)] = logs[:width]
+    return Geometry(np.array(angles), direction_moments(scores), table)
 
 
 def _before_jump(distances: Array, indices: Array) -> Array:
@@ -142,29 +147,25 @@ def _cloud_spectra(
     for number, cloud in enumerate(clouds):
         cloud = cloud - cloud[0]
         cloud -= cloud.mean(axis=0)
-        cloud /= max(np.abs(cloud).max(), 1e-300)
         if number < fitted:
             variances, coordinates = principal_coordinates(cloud, _FITTED_AXES)
-            principal.append(_relative_logs(variances))
             tangent.append([tangent_spectrum(coordinates, *fit) for fit in fits])
         else:
-            principal.append(_log_variances(cloud))
+            variances = _variances(cloud)
+        principal.append(variances / len(cloud))
     known = int(np.median([len(cloud) for cloud in clouds])) - 1
-    by_fit = [[_relative_logs(values) for values in rows] for rows in zip(*tangent, strict=True)]
-    return [_padded(principal, known), *(_padded(s, min(known, _FITTED_AXES)) for s in by_fit)]
+    by_fit = [_mean_logs(rows, min(known, _FITTED_AXES)) for rows in zip(*tangent, strict=True)]
+    return [_mean_logs(principal, known), *by_fit]
 
 
-def _log_variances(rows: Array) -> Array:
+def _variances(rows: Array) -> Array:
     gram = rows.T @ rows if len(rows) > rows.shape[1] else rows @ rows.T
-    return _relative_logs(np.linalg.eigvalsh(gram)[::-1])
+    return np.linalg.eigvalsh(gram)[::-1]
 
 
-def _relative_logs(variances: Array) -> Array:
-    return np.log(np.maximum(variances / max(variances[0], 1e-300), 1e-10))
-
-
-def _padded(spectra: list[Array], known: int) -> Array:
-    table = np.full((len(spectra), LENGTH), FLOOR)
+def _mean_logs(spectra: Sequence[Array], known: int, most: int = _LOCAL_AXES) -> Array:
+    table = np.zeros((len(spectra), min(known, most)))
     for row, spectrum in zip(table, spectra, strict=True):
-        row[: len(spectrum)] = spectrum[:LENGTH]
-    return np.where(np.arange(LENGTH) < known, table.mean(axis=0), np.nan)
+        row[: len(spectrum)] = spectrum[: len(row)]
+    least = np.maximum(table[:, :1] * np.exp(NOTHING), 1e-300)
+    return np.log(np.maximum(table, least)).mean(axis=0)

@@ -5,22 +5,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.estimators.default._draws import shuffled
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.sample import Sample
 
 OCTAVES = 8
-SHALLOW, DEEP = 16, 2**OCTAVES
+SHALLOW, DEEP = 32, 2**OCTAVES
 _SHALLOW_CENTRES, _DEEP_CENTRES = 2500, 400
 STATISTICS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Probes:
-    """Short lists at many centres, and long lists at a few of them, in random order."""
+    """Short lists at many centres and long lists at a few, each the first of `order`."""
 
+    order: Array
     shallow: Neighbors
     deep: Neighbors
-    deep_centres: Array
+
+    @property
+    def deep_centres(self) -> Array:
+        return self.order[: len(self.deep)]
 
     def octave(self, number: int) -> tuple[Array, Array]:
         """The distances at ranks 2^number and twice that, from the lists that reach so far."""
@@ -34,10 +39,11 @@ class Probes:
 
 
 def probe(sample: Sample) -> Probes:
-    centres = sample.draw(_SHALLOW_CENTRES)
-    shallow = sample.neighbors(min(SHALLOW, sample.deepest), centres)
-    few = sample.rng().permutation(centres)[:_DEEP_CENTRES]
-    return Probes(shallow, sample.neighbors(min(DEEP, sample.deepest), few), few)
+    order = shuffled(sample)
+    shallow = sample.neighbors(min(SHALLOW, sample.deepest), order[:_SHALLOW_CENTRES])
+    return Probes(
+        order, shallow, sample.neighbors(min(DEEP, sample.deepest), order[:_DEEP_CENTRES])
+    )
 
 
 def inverse_dimensions(inner: Array, outer: Array, rank: int) -> Array:
@@ -68,3 +74,9 @@ def growth_statistics(probes: Probes) -> Array:
             np.mean(outer < inner * (1 + 1e-7)),
         )
     return table
+
+
+def slope_moments(growth: Array) -> Array:
+    """For each octave, the mean of the lists' estimates of 1 / d, and their relative deviation."""
+    means = np.maximum(np.exp(-growth[:, 0]) - 1e-3, 1e-9)
+    return np.array([means, (np.exp(growth[:, 2]) - 0.05) / 2 ** (np.arange(OCTAVES) / 2)])

@@ -1,4 +1,4 @@
-"""The calibrated network: from features to a law for the true dimension.
+"""The calibrated network: from the features of a view to a law for the true dimension.
 
 `forward` uses only operations that NumPy and PyTorch share, so training runs this same code.
 """
@@ -11,16 +11,19 @@ import numpy as np
 
 from intdim.arrays import Array
 
-COMPONENTS = 3
-FORMAT_VERSION = 1
+BUMPS = 3
+SINGLE_OUTPUTS = ("gapless", "trust", "noisy", "blur")
+FORMAT_VERSION = 2
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
 def forward(weights: dict[str, Any], summary: Any, rows: Any, xp: Any = np) -> dict[str, Any]:
-    """Outputs for (member, case, feature) summaries and (member, case, candidate, feature) rows.
+    """Outputs by (member, view) for (1, view, feature) summaries and (1, view, candidate, feature).
 
-    The law is a mixture of logistic bumps in log dimension and, with geometry, of the candidate
-    integers. All candidates share one scorer, so what it learns about a gap at 3 holds at 30.
+    `logits` weigh, in this order, logistic bumps in log dimension, the effective dimension and,
+    with geometry, the candidate integers. All candidates share one scorer, so what it learns about
+    a gap at 3 holds at 30. `trust` weighs a view against the others of its sample. `noisy` is the
+    log odds of noise, and `blur` then the log of its size over the distance between neighbours.
     """
 
     def linear(name: str, inputs: Any) -> Any:
@@ -40,20 +43,19 @@ def forward(weights: dict[str, Any], summary: Any, rows: Any, xp: Any = np) -> d
         hidden = bend(linear("rival", hidden) + linear("rival_context", context)[:, :, None])
     context = context + bend(linear("last", context))
     head = linear("head", context)
-    bumps = [head[..., i * COMPONENTS : (i + 1) * COMPONENTS] for i in range(3)]
-    logits = bumps[0]
+    logits = [head[..., :BUMPS], head[..., 3 * BUMPS : 3 * BUMPS + 1]]
     if rows is not None:
-        logits = xp.concatenate([logits, linear("score", hidden)[..., 0]], -1)
+        logits.append(linear("score", hidden)[..., 0])
     return {
-        "logits": logits,
-        "centres": 0.3 * bumps[1],
-        "widths": 0.008 + xp.exp(bumps[2].clip(-5, 3) - 3),
-        "noisy": head[..., -1],
+        "logits": xp.concatenate(logits, -1),
+        "centres": 0.3 * head[..., BUMPS : 2 * BUMPS],
+        "widths": 0.008 + xp.exp(head[..., 2 * BUMPS : 3 * BUMPS].clip(-5, 3) - 3),
+        **{name: head[..., 3 * BUMPS + i] for i, name in enumerate(SINGLE_OUTPUTS)},
     }
 
 
 def standardized(values: Array, weights: dict[str, Array], name: str) -> Array:
-    return (values - weights[f"{name}_mean"]) / weights[f"{name}_spread"]
+    return ((values - weights[f"{name}_mean"]) / weights[f"{name}_spread"]).clip(-6, 6)
 
 
 @cache

@@ -1,94 +1,115 @@
-"""The law of the true dimension given the evidence, and the answer and interval it implies."""
+"""The law of the true dimension given every view, and the answer and interval that it implies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from intdim.arrays import Array
 from intdim.estimators.default._features import Features
-from intdim.estimators.default._network import COMPONENTS, forward, standardized
-
-CLIP = 6.0
+from intdim.estimators.default._network import BUMPS, forward, standardized
 
 # A smooth manifold and a fractal this close to its dimension cannot be told apart.
 _INTEGER_WIDTH = 0.008
-_SETTLED = 0.5
-_GRID = np.linspace(np.log(0.02), np.log(2000), 4000)
+_LOGISTIC_PER_DEVIATION = np.sqrt(3) / np.pi
+_GRID = np.linspace(np.log(0.02), np.log(30_000), 5000)
+_BETWEEN, _GAPLESS = 0, -1
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
-    """A mixture of logistic bumps in log dimension; `integers` is 0 for all but the narrow ones.
-
-    `novelty` is above 1 for evidence unlike all but a twentieth of the simulations. `noisy` is the
-    chance that noise is a fair share of the distance between neighbours.
-    """
+class Law:
+    """A mixture of logistic bumps in log dimension."""
 
     shares: Array
     centres: Array
     widths: Array
-    integers: Array
-    novelty: float
-    noisy: float
 
-    def quantile(self, probability: float) -> float:
-        steps = np.tanh((_GRID[:, None] - self.centres) / (2 * self.widths))
-        return float(np.exp(np.interp(probability, (1 + steps) @ self.shares / 2, _GRID)))
+    def quantile(self, probability: float | Array) -> Array:
+        felt = self.shares > 1e-6 * self.shares.max()
+        steps = np.tanh((_GRID[:, None] - self.centres[felt]) / (2 * self.widths[felt]))
+        below = (1 + steps) @ self.shares[felt] / (2 * self.shares[felt].sum())
+        return np.exp(np.interp(probability, below, _GRID))
 
     def __call__(self, level: float) -> tuple[float, float]:
-        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
-
-    @property
-    def integer(self) -> int | None:
-        """The whole number that the geometry bears out, if there is one."""
-        return int(self._by_integer.argmax()) + 1 if self.support > _SETTLED else None
-
-    @property
-    def support(self) -> float:
-        """The belief in the likeliest whole number."""
-        return float(self._by_integer.max())
-
-    @property
-    def _by_integer(self) -> Array:
-        return np.bincount(self.integers, self.shares, minlength=2)[1:]
-
-    @property
-    def dimension(self) -> float:
-        """Else the value of least expected relative error: the median under weights 1 / d."""
-        tilted = self.shares * np.exp(-self.centres)
-        return float(self.integer or replace(self, shares=tilted / tilted.sum()).quantile(0.5))
-
-    def with_doubt(self, share: float, centre: float, width: float) -> "Posterior":
-        """Give a share of belief to one more bump."""
-        return replace(
-            self,
-            shares=np.append(self.shares * (1 - share), share),
-            centres=np.append(self.centres, np.log(centre)),
-            widths=np.append(self.widths, width),
-            integers=np.append(self.integers, 0),
-        )
+        low, high = self.quantile(np.array([1 - level, 1 + level]) / 2)
+        return float(low), float(high)
 
 
-def infer(given: Features, weights: dict[str, Array]) -> Posterior:
-    """Average the ensemble's laws, so that members that disagree widen the interval."""
-    summary = standardized(given.summary, weights, "summary")
-    rows = None
-    if len(given.candidates):
-        rows = standardized(given.rows, weights, "rows").clip(-CLIP, CLIP)[None, None]
-    outputs = forward(weights, summary.clip(-CLIP, CLIP)[None, None], rows)
-    logits, centres, widths = (outputs[name][:, 0] for name in ("logits", "centres", "widths"))
-    shares = np.exp(logits - logits.max(axis=1, keepdims=True))
-    shares /= shares.sum(axis=1, keepdims=True) * len(shares)
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """`view` numbers the view that most of the answer comes from.
+
+    `blur` is the size of the noise that is believed in there, over the distance between neighbours.
+    """
+
+    law: Law
+    dimension: float
+    kind: Literal["whole", "effective", "fractional"]
+    view: int
+    blur: float
+
+
+def infer(
+    given: Sequence[Features], errors: Sequence[float], weights: dict[str, Array]
+) -> Posterior:
+    """Average the ensemble's laws, so that members that disagree widen the interval.
+
+    `errors` are those of the views' effective dimensions.
+    """
+    anchors = np.array([view.anchor for view in given])[:, None]
+    candidates = np.array([view.candidates for view in given])
+    summary, rows = standardized(np.array([v.summary for v in given]), weights, "summary"), None
+    if candidates.size:
+        rows = standardized(np.array([view.rows for view in given]), weights, "rows")[None]
+    outputs = forward(weights, summary[None], rows)
+    shares = _softmax(outputs["trust"])[..., None] * _softmax(outputs["logits"])
+
+    def by_part(bumps: Array | float, gapless: Array | float, whole: Array | float) -> Array:
+        table = np.empty(shares.shape)
+        table[..., :BUMPS], table[..., BUMPS : BUMPS + 1] = bumps, gapless
+        table[..., BUMPS + 1 :] = whole
+        return table
+
+    spreads = _LOGISTIC_PER_DEVIATION * np.array(errors)[:, None] + _INTEGER_WIDTH / 2
+    law = Law(
+        shares / len(shares),
+        by_part(anchors + outputs["centres"], anchors, np.log(candidates)),
+        by_part(outputs["widths"], spreads, _INTEGER_WIDTH),
+    )
+    dimension, kind, backing = _decide(law, by_part(_BETWEEN, _GAPLESS, candidates).astype(int))
+    view = int(backing.sum(axis=(0, 2)).argmax())
+    is_noisy = kind != "effective" and outputs["noisy"][:, view].mean() > 0
+    blur = float(np.exp(outputs["blur"][:, view].mean())) * is_noisy
     return Posterior(
-        np.r_[shares[:, :COMPONENTS].ravel(), shares[:, COMPONENTS:].sum(axis=0)],
-        np.r_[centres.ravel() + given.anchor, np.log(given.candidates)],
-        np.r_[widths.ravel(), np.full(len(given.candidates), _INTEGER_WIDTH)],
-        np.r_[np.zeros(centres.size, int), given.candidates],
-        float(novelty(summary, weights)),
-        float(np.mean(1 + np.tanh(outputs["noisy"] / 2)) / 2),
+        _with_surprise(law, dimension, *weights["surprise"]), dimension, kind, view, blur
     )
 
 
-def novelty(summary: Array, weights: dict[str, Array]) -> Array:
-    """The Mahalanobis distance from the simulations, as a multiple of its 95th percentile."""
-    return np.linalg.norm(summary.clip(-3, 3) @ weights["whitening"], axis=-1)
+def _decide(
+    law: Law, labels: Array
+) -> tuple[float, Literal["whole", "effective", "fractional"], Array]:
+    """The answer, its kind, and the shares that back it."""
+    gapless = law.shares * (labels == _GAPLESS)
+    if gapless.sum() > 0.5:
+        view = gapless.sum(axis=(0, 2)).argmax()
+        return float(np.exp(law.centres[0, view, BUMPS])), "effective", gapless
+    rest = law.shares - gapless
+    by_integer = np.bincount(labels.clip(0).ravel(), rest.ravel(), minlength=2)[1:]
+    if by_integer.max() > rest.sum() / 2:
+        whole = int(by_integer.argmax()) + 1
+        return float(whole), "whole", rest * (labels == whole)
+    # The value of least expected relative error is the median under weights 1 / d.
+    tilted = replace(law, shares=law.shares * np.exp(-law.centres))
+    return float(tilted.quantile(0.5)), "fractional", rest
+
+
+def _with_surprise(law: Law, dimension: float, share: float, width: float) -> Law:
+    """Keep belief back for unknown kinds of data, as much as held-out families showed a need of."""
+    shares = np.append(law.shares * (1 - share), share)
+    return Law(shares, np.append(law.centres, np.log(dimension)), np.append(law.widths, width))
+
+
+def _softmax(logits: Array) -> Array:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)

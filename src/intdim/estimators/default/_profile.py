@@ -5,6 +5,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.estimators import diagnostics
 from intdim.estimators.default._cleaning import cleaned
+from intdim.estimators.default._draws import thinned
 from intdim.estimators.default._growth import OCTAVES, Probes, inverse_dimensions, probe
 from intdim.findings import InputError, counted
 from intdim.neighbors.sample import Sample
@@ -50,7 +51,7 @@ def curve(sample: Sample, probes: Probes) -> tuple[Array, Array, Array]:
     """Scales, dimensions and their relative errors. Thinning the points reaches larger scales."""
     rows, first = octave_rows(sample, probes, 0), OCTAVES - _THINNING
     while sample.points is not None and sample.size >> _THINNING >= 4 << first:
-        sample = sample.thinned(sample.size >> _THINNING)
+        sample = thinned(sample, sample.size >> _THINNING)
         rows += octave_rows(sample, probe(sample), first)
     scale, dimension, error = np.array(sorted(rows)).reshape(-1, 3).T
     return scale, dimension, error

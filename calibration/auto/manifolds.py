@@ -1,27 +1,25 @@
-"""One random data set of known dimension per seed. No benchmark generator is used."""
-
-from dataclasses import dataclass
+"""Random sets of known dimension, one for each generator. No benchmark generator is used."""
 
 import latents
 import numpy as np
 from embeddings import CURVED_EMBEDDINGS, EMBEDDINGS, flat, graph, textured, twisted
 from latents import log_uniform
-from scipy.spatial.distance import cdist
+from steps import (
+    Simulated,
+    embed,
+    folded,
+    pick,
+    scattered,
+    spacing,
+    spoiled,
+    standard,
+    thickest_noise,
+)
 
 
-@dataclass
-class Simulated:
-    points: np.ndarray
-    dimension: float
-    law: str
-    embedding: str
-    noise: float
-
-
-def simulate(seed):
-    rng = np.random.default_rng([2027, seed])
+def ordinary(rng):
     sizes = [(50, 400), (400, 4000), (4000, 12_000), (12_000, 100_000)]
-    n = int(log_uniform(rng, *sizes[rng.choice(4, p=[0.25, 0.67, 0.07, 0.01])]))
+    n = int(log_uniform(rng, *sizes[rng.choice(4, p=[0.25, 0.69, 0.055, 0.005])]))
     embedding = pick(rng, EMBEDDINGS)
     if rng.random() < 0.11:
         law, embedding = latents.fractal, flat if rng.random() < 0.5 else embedding
@@ -36,13 +34,12 @@ def simulate(seed):
         count = 1 if rng.random() < 0.93 else int(rng.integers(2, max(3, min(8, n // 100))))
         pieces = [embed(rng, law(rng, n // count, dimension), embedding) for _ in range(count)]
         points = pieces[0] if count == 1 else scattered(rng, pieces)
-    points, noise = spoiled(rng, points, rng.random())
-    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+    points, blur = spoiled(rng, points, rng.random())
+    return Simulated(points, dimension, embedding.__name__, blur)
 
 
-def simulate_curved(seed):
+def curved(rng):
     """Middle and high dimensions, strongly bent, where neighbours lie far off the tangent space."""
-    rng = np.random.default_rng([2028, seed])
     n = int(log_uniform(rng, *((100, 500) if rng.random() < 0.12 else (500, 4000))))
     dimension = round(log_uniform(rng, 2.5, 75))
     law = pick(rng, latents.SMOOTH | {latents.cube: 9, latents.gaussian: 7, latents.product: 6})
@@ -50,13 +47,12 @@ def simulate_curved(seed):
     if law in (latents.product, latents.frames) and rng.random() < 0.3:
         embedding = flat
     points = embed(rng, law(rng, n, dimension), embedding, least_share=0.55)
-    points, noise = spoiled(rng, points, rng.random())
-    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+    points, blur = spoiled(rng, points, rng.random())
+    return Simulated(points, dimension, embedding.__name__, blur)
 
 
-def simulate_cramped(seed):
+def cramped(rng):
     """Low dimensions in few columns, often noisy, where noise and folds leave little free room."""
-    rng = np.random.default_rng([2029, seed])
     n = int(log_uniform(rng, 250, 4000))
     dimension = round(log_uniform(rng, 0.8, 12))
     law, embedding = pick(rng, latents.SMOOTH), pick(rng, EMBEDDINGS | {flat: 2, twisted: 5})
@@ -66,14 +62,13 @@ def simulate_cramped(seed):
         # A generic projection keeps the dimension while it leaves more columns than that.
         narrow = points @ np.linalg.qr(rng.standard_normal((points.shape[1], columns)))[0]
         points = points if folded(points, narrow) else narrow
-    points, noise = spoiled(rng, points, rng.uniform(0, 0.68))
-    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+    points, blur = spoiled(rng, points, rng.uniform(0, 0.68))
+    return Simulated(points, dimension, embedding.__name__, blur)
 
 
-def simulate_related(seed):
+def related(rng):
     """Rows in small families, as repeated takes of one item are: close, but not near-copies."""
-    case = (simulate, simulate, simulate_curved)[seed % 3](seed)
-    rng = np.random.default_rng([2030, seed])
+    case = (ordinary, ordinary, curved)[rng.integers(3)](rng)
     n = min(len(case.points), 12_000)
     founders = case.points[: max(40, int(n * rng.uniform(0.3, 0.92)))]
     size = rng.choice([1, 1, 2, 4])
@@ -89,8 +84,7 @@ def simulate_related(seed):
     return case
 
 
-def simulate_large(seed):
-    rng = np.random.default_rng([2031, seed])
+def large(rng):
     n, dimension = int(log_uniform(rng, 10_000, 120_000)), round(log_uniform(rng, 0.9, 24))
     law, embedding = pick(rng, latents.SMOOTH), pick(rng, EMBEDDINGS | {flat: 12})
     if rng.random() < 0.1:
@@ -98,30 +92,28 @@ def simulate_large(seed):
         latent, dimension = law(rng, n)
     else:
         latent = law(rng, min(n, 400_000 // dimension), dimension)
-    points, noise = spoiled(rng, embed(rng, latent, embedding), rng.random())
-    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+    points, blur = spoiled(rng, embed(rng, latent, embedding), rng.random())
+    return Simulated(points, dimension, embedding.__name__, blur)
 
 
-def simulate_textured(seed):
-    """Wide data whose spectra decay without a gap, as those of real images and sounds do."""
-    rng = np.random.default_rng([2032, seed])
+def detailed(rng):
+    """Few dimensions in many columns, with detail down to the gaps between the points."""
     n = int(log_uniform(rng, *((50, 300) if rng.random() < 0.3 else (300, 3500))))
-    dimension = round(log_uniform(rng, 0.7, min(30, n / 12)))
+    dimension = round(log_uniform(rng, 0.7, min(12, n / 12)))
     uneven = {latents.uneven_norms: 4, latents.blobs: 4, latents.skewed: 4, latents.regular: 4}
     law = pick(rng, latents.SMOOTH | uneven)
     latent = standard(rng, law(rng, n, dimension))
     step = spacing(latent, 2) / np.sqrt(latent.shape[1])
-    points = textured(rng, latent, log_uniform(rng, 0.7, 3.5) / step)
-    noise = rng.choice([0, rng.uniform(0, 0.7)])
-    sizes = noise * spacing(points, 3) / np.sqrt(2) * rng.lognormal(0, 0.3, (n, 1))
+    points = textured(rng, latent, log_uniform(rng, 0.7, 3) / step)
+    blur = rng.choice([0, rng.uniform(0, 0.5)]) * spacing(points, 3)
+    sizes = blur / np.sqrt(2) * rng.lognormal(0, 0.3, (n, 1))
     profile = latents.unit_rows(points.std(axis=0)[None] ** rng.uniform(0, 1))
     points = points + sizes * profile * rng.standard_normal(points.shape)
-    return Simulated(points, dimension, law.__name__, "textured", noise)
+    return Simulated(points, dimension, "textured", blur)
 
 
-def simulate_layered(seed):
+def layered(rng):
     """Smooth sheets stacked in a thin fractal pattern, as the attractors of chaos are."""
-    rng = np.random.default_rng([2033, seed])
     n = int(log_uniform(rng, 400, 10_000))
     layers, dimension = latents.self_similar(rng, n, rng.choice([1, 1, 1, 2]))
     extra = int(rng.choice([1, 1, 1, 2, 2, 3]))
@@ -134,13 +126,12 @@ def simulate_layered(seed):
     embedding = pick(rng, {flat: 1, twisted: 1, graph: 1})
     points = np.hstack([sheet, layers])
     points[:, -1] += rng.uniform(0, 1.5) * np.cos(sheet[:, 0] * rng.uniform(0.5, 2))
-    points, noise = spoiled(rng, embedding(rng, points, 0.7), rng.uniform(0.1, 1) ** 0.5)
-    return Simulated(points, dimension + extra, "layers", embedding.__name__, noise)
+    points, blur = spoiled(rng, embedding(rng, points, 0.7), rng.uniform(0.1, 1) ** 0.5)
+    return Simulated(points, dimension + extra, embedding.__name__, blur)
 
 
-def simulate_stored(seed):
+def stored(rng):
     """Simple shapes as files hold them: rounded, faintly noisy, or with a few rows off the set."""
-    rng = np.random.default_rng([2034, seed])
     n, dimension = int(log_uniform(rng, 50, 4000)), round(log_uniform(rng, 0.9, 12))
     law = pick(rng, latents.SMOOTH | {latents.gaussian: 18, latents.cube: 9, latents.regular: 0})
     embedding = flat if rng.random() < 0.7 else pick(rng, EMBEDDINGS)
@@ -151,8 +142,8 @@ def simulate_stored(seed):
         points = coarse if len(coarse) >= 40 else points
     points = np.hstack([points, np.zeros((len(points), int(log_uniform(rng, 1, 40)) - 1))])
     points = points @ np.linalg.qr(rng.standard_normal((points.shape[1],) * 2))[0]
-    kind, noise = rng.random(), log_uniform(rng, 1e-5, 0.2)
-    deviation = noise * spacing(points) / np.sqrt(2 * points.shape[1])
+    kind, blur = rng.random(), log_uniform(rng, 1e-5, 0.2) * spacing(points)
+    deviation = blur / np.sqrt(2 * points.shape[1])
     if kind < 0.35:
         points = points + deviation * rng.standard_normal(points.shape)
     elif kind < 0.55:
@@ -160,13 +151,12 @@ def simulate_stored(seed):
     elif kind < 0.7:
         strays = points[: int(log_uniform(rng, 1, 2 + len(points) / 30))]
         strays += deviation * rng.standard_normal(strays.shape)
-    noise *= kind < 0.55
-    return Simulated(rng.permutation(points), dimension, law.__name__, embedding.__name__, noise)
+    blur *= kind < 0.55
+    return Simulated(rng.permutation(points), dimension, embedding.__name__, blur)
 
 
-def simulate_lopsided(seed):
+def lopsided(rng):
     """Directions of very unequal size, as correlated columns have, and crowded or parted laws."""
-    rng = np.random.default_rng([2035, seed])
     n, dimension = int(log_uniform(rng, 100, 4000)), round(log_uniform(rng, 1.5, 30))
     uneven = {latents.gaussian: 22, latents.cube: 8, latents.far_blobs: 10, latents.crowded: 8}
     law = pick(rng, latents.SMOOTH | uneven | {latents.regular: 0})
@@ -180,18 +170,17 @@ def simulate_lopsided(seed):
         points = points * log_uniform(rng, 3, min(3.0**columns, 150)) ** -np.linspace(0, 1, columns)
     embedding = flat if rng.random() < 0.85 else pick(rng, EMBEDDINGS)
     points = points if embedding is flat else embed(rng, points, embedding, most_bend=1)
-    noise = 0.0
+    blur = 0.0
     if rng.random() < 0.25:
         points = np.hstack([points, np.zeros((n, int(log_uniform(rng, 3, 60))))])
-        noise = log_uniform(rng, 1e-4, 0.5)
-        deviation = noise * spacing(points) / np.sqrt(2 * points.shape[1])
+        blur = log_uniform(rng, 1e-4, 0.5) * spacing(points)
+        deviation = blur / np.sqrt(2 * points.shape[1])
         points = points + deviation * rng.standard_normal(points.shape)
-    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+    return Simulated(points, dimension, embedding.__name__, blur)
 
 
-def simulate_uneven_noise(seed):
+def uneven_noise(rng):
     """Each column has its own level of noise, from light to far more than the spacing."""
-    rng = np.random.default_rng([2036, seed])
     n, dimension = int(log_uniform(rng, 150, 4000)), round(log_uniform(rng, 0.9, 14))
     law = pick(rng, latents.SMOOTH)
     embedding = flat if rng.random() < 0.55 else pick(rng, EMBEDDINGS)
@@ -204,14 +193,13 @@ def simulate_uneven_noise(seed):
     # Even the strongest noise stays well below the thinnest direction of the shape.
     weakest = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[dimension - 1]
     levels *= weakest / np.sqrt(n) * log_uniform(rng, 0.02, 0.35) / levels.max()
-    noise = np.sqrt(2 * levels @ levels) / spacing(points)
+    blur = np.sqrt(2 * levels @ levels)
     points = points + levels * rng.standard_normal(points.shape)
-    return Simulated(points, dimension, law.__name__, embedding.__name__, noise)
+    return Simulated(points, dimension, embedding.__name__, blur)
 
 
-def simulate_mesh(seed):
+def mesh(rng):
     """Every site of a lattice, as a sweep over parameters or a mesh has."""
-    rng = np.random.default_rng([2037, seed])
     dimension = int(rng.choice([1, 2, 2, 2, 2, 3, 3, 4, 5]))
     side = log_uniform(rng, max(60, 4**dimension), 4000) ** (1 / dimension)
     sides = (side * rng.lognormal(0, rng.choice([0, 0.3]), dimension)).clip(4, 4000).astype(int)
@@ -222,128 +210,109 @@ def simulate_mesh(seed):
         points[:, 0] += points[:, -1] / 2
     embedding = flat if rng.random() < 0.6 else pick(rng, EMBEDDINGS)
     points = points if embedding is flat else embed(rng, points, embedding, most_bend=2)
-    points, noise = spoiled(rng, points, rng.choice([1, 1, 1, 0.3]))
-    return Simulated(points, dimension, "mesh", embedding.__name__, noise)
+    points, blur = spoiled(rng, points, rng.choice([1, 1, 1, 0.3]))
+    return Simulated(points, dimension, embedding.__name__, blur)
 
 
-MIXES = (
-    simulate,
-    simulate_curved,
-    simulate_cramped,
-    simulate_related,
-    simulate_large,
-    simulate_textured,
-    simulate_layered,
-    simulate_stored,
-    simulate_lopsided,
-    simulate_uneven_noise,
-    simulate_mesh,
-)
+def thin(rng):
+    """A few directions that are thin but not small, in one cloud or in several."""
+    n, strong = int(log_uniform(rng, 100, 4000)), round(log_uniform(rng, 0.7, 10))
+    dimension, count = strong + int(rng.integers(1, 6)), int(rng.choice([1, 1, 2, 2, 3, 5]))
+    law = pick(rng, {latents.gaussian: 4, latents.cube: 1, latents.skewed: 1})
+    least, pieces = 1.3 * thickest_noise(strong), []
+    sizes = np.where(np.arange(dimension) < strong, 1, log_uniform(rng, least, 0.9))
+    for _ in range(count):
+        piece = law(rng, n // count, dimension)
+        piece = (piece - piece.mean(axis=0)) / piece.std(axis=0)
+        own = rng.permutation(sizes) if rng.random() < 0.3 else sizes
+        own = own * rng.lognormal(0, rng.choice([0, 0.15]), dimension)
+        pieces.append(piece * own + rng.normal(0, log_uniform(rng, 0.5, 8), dimension))
+    return Simulated(np.vstack(pieces), dimension, "flat")
 
 
-def pick(rng, weights):
-    chances = np.array(list(weights.values()))
-    return list(weights)[rng.choice(len(weights), p=chances / chances.sum())]
+def phases(rng):
+    """Many free angles, which fill twice as many columns almost as evenly as a sphere would."""
+    n, dimension = int(log_uniform(rng, 300, 4000)), round(log_uniform(rng, 3, 70))
+    angles = rng.uniform(0, 2 * np.pi, (n, dimension))
+    if rng.random() < 0.25:
+        angles = rng.vonmises(0, log_uniform(rng, 0.2, 3), (n, dimension))
+    radii = np.tile(rng.lognormal(0, rng.choice([0, 0.25]), dimension), 2)
+    points = np.hstack([np.cos(angles), np.sin(angles)]) * radii
+    if rng.random() < 0.3:  # its look-alikes
+        law = pick(rng, {latents.sphere: 2, latents.norm_sphere: 1, latents.ball: 1})
+        points = law(rng, n, dimension := 2 * dimension - 1)
+    if rng.random() < 0.6:
+        width = int(points.shape[1] * rng.uniform(1, 2.5))
+        points = points @ np.linalg.qr(rng.standard_normal((width, points.shape[1])))[0].T
+        points = np.arctan(points / points.std() * log_uniform(rng, 0.1, 1.3))
+    points, blur = spoiled(rng, points, rng.uniform(0.1, 1.5))
+    return Simulated(points, dimension, "phases", blur)
 
 
-def spacing(points, rank=10):
-    probes = points[:: len(points) // 24 + 1]
-    return float(np.median(np.partition(cdist(probes, points), rank, axis=1)[:, rank]))
+def pixelated(rng):
+    """The lit cells of a self-similar picture."""
+    axes = int(rng.choice([2, 2, 2, 3]))
+    side = int(rng.integers(2, 7 - axes))
+    lit = int(rng.integers(side + 1, side**axes))
+    corners = np.column_stack(np.unravel_index(rng.permutation(side**axes)[:lit], (side,) * axes))
+    points = corners
+    while len(points) * lit <= 20_000 and len(points) < log_uniform(rng, 600, 5000):
+        points = (side * points[:, None] + corners).reshape(-1, axes)
+    return Simulated(points.astype(float), np.log(lit) / np.log(side), "flat")
 
 
-def stretched(rng, points):
-    """A decaying spectrum, along the columns or along random axes."""
-    columns = points.shape[1]
-    ratio = log_uniform(rng, 1.2, 12)
-    positions = np.arange(columns) / max(columns - 1, 1)
-    if rng.random() < 0.5:
-        positions = np.log1p(np.arange(columns)) / np.log(max(columns, 2))
-    elif rng.random() < 0.5:
-        positions = rng.random(columns)
-    if rng.random() < 0.5:
-        points = points @ np.linalg.qr(rng.standard_normal((columns, columns)))[0]
-    return points * ratio**-positions
+def vast(rng):
+    """Hundreds of dimensions, flat or gently bent, from enough rows to span them or too few."""
+    dimension = round(log_uniform(rng, 120, 1250))
+    n = int(min(dimension * log_uniform(rng, 0.3, 20), 5000))
+    laws = {latents.cube: 3, latents.gaussian: 3, latents.sphere: 1, latents.skewed: 1}
+    points = standard(rng, pick(rng, laws)(rng, n, dimension))
+    spare = min(int(dimension * rng.choice([0, rng.uniform(0.1, 1.5)])), 1270 - dimension)
+    blur = 0.0
+    if spare:
+        width = points.shape[1] + spare
+        points = points @ np.linalg.qr(rng.standard_normal((width, points.shape[1])))[0].T
+        if rng.random() < 0.4:
+            points += np.sin(points * log_uniform(rng, 1, 10)) * log_uniform(rng, 0.02, 0.25)
+        if rng.random() < 0.4:
+            deviation = log_uniform(rng, 0.005, 0.3) * np.sqrt(points.var(axis=0).mean())
+            points += deviation * rng.standard_normal(points.shape)
+            blur = deviation * np.sqrt(2 * width)
+    return Simulated(points, dimension, "flat", blur)
 
 
-def standard(rng, latent):
-    if rng.random() < 0.3:
-        latent = stretched(rng, latent)
-    latent = latent - latent.mean(axis=0)
-    return latent / np.sqrt(latent.var(axis=0).mean())
+def broad(rng):
+    """Tens of dimensions under an uneven linear map, at times above a rough remainder."""
+    dimension = round(log_uniform(rng, 5, 220))
+    n = int(min(dimension * log_uniform(rng, 6, 100) + 100, 3000))
+    points = pick(rng, {latents.cube: 1, latents.gaussian: 1})(rng, n, dimension)
+    points = (points - points.mean(axis=0)) / points.std()
+    width = dimension + int(log_uniform(rng, 1, 150))
+    points = points @ np.linalg.qr(rng.standard_normal((width, dimension)))[0].T
+    blur = 0.0
+    if rng.random() < 0.45:  # no floor, since its spectrum falls, but well below the shape's
+        sizes = log_uniform(rng, 0.03, 0.28) * log_uniform(rng, 1, 30) ** -rng.random(width)
+        rest = rng.standard_normal((n, width)) * sizes
+        points += rest @ np.linalg.qr(rng.standard_normal((width, width)))[0]
+        blur = np.sqrt(2 * sizes @ sizes)
+    scales = rng.lognormal(0, rng.uniform(0, 0.3), width)
+    scales[: rng.integers(0, 5)] *= log_uniform(rng, 0.1, 4)
+    return Simulated(points * scales, dimension, "flat", blur)
 
 
-def embed(rng, latent, embedding, most_bend=25, least_share=None):
-    latent = standard(rng, latent)
-    # Bend no faster than the sample can follow, or the label could not be learned.
-    step = spacing(latent) / np.sqrt(latent.shape[1])
-    top = min(most_bend, 1.5 / step)
-    bend = top * log_uniform(rng, least_share or min(0.3, 0.3 / top), 1)
-    for _ in range(5):
-        points = embedding(rng, latent, bend)
-        if embedding is flat or not folded(latent, points):
-            break
-        bend /= 2
-    if embedding is not flat and rng.random() < 0.15:
-        points = stretched(rng, points)
-    return points
-
-
-def folded(latent, points, rank=4):
-    """Whether many points' neighbours lie on another fold than their own."""
-    probes = slice(None, None, len(points) // 24 + 1)
-    before = cdist(latent[probes], latent)
-    after = np.argpartition(cdist(points[probes], points), rank, axis=1)[:, : rank + 1]
-    reach = np.partition(before, min(60, len(points) // 3), axis=1)[:, min(60, len(points) // 3)]
-    return np.mean(np.take_along_axis(before, after, axis=1) > 1.5 * reach[:, None]) > 0.2
-
-
-def scattered(rng, pieces):
-    """Separate pieces of one dimension, each turned its own way."""
-    width = max(piece.shape[1] for piece in pieces) + int(rng.integers(0, 30))
-    distance, placed = log_uniform(rng, 0.3, 10) / np.sqrt(width), []
-    for piece in pieces:
-        piece = (piece - piece.mean(axis=0)) / np.sqrt(piece.var(axis=0).sum())
-        basis = np.linalg.qr(rng.standard_normal((width, piece.shape[1])))[0]
-        placed.append(piece @ basis.T * rng.lognormal(0, 0.3) + rng.normal(0, distance, width))
-    return np.vstack(placed)
-
-
-def smothered(rng, points):
-    """Noise that hides the nearest neighbours, so that the shape shows only from afar."""
-    n = len(points)
-    spare = int(log_uniform(rng, 2, 150 if n < 12_000 else 10))
-    points = np.hstack([points, np.zeros((n, spare))])
-    reach = spacing(points, int(n * log_uniform(rng, 0.02, 0.25)) + 1)
-    deviation = reach * rng.uniform(0.3, 1.2) / np.sqrt(2 * points.shape[1])
-    noise = deviation * np.sqrt(2 * points.shape[1]) / max(spacing(points), 1e-9 * reach)
-    return points + deviation * rng.standard_normal(points.shape), noise
-
-
-def spoiled(rng, points, kind):
-    """Add noise, rounding and outliers. Noise is the share of the neighbour spacing it moves."""
-    n = len(points)
-    noise = 0.0
-    if kind < 0.45:
-        if rng.random() < 0.5:
-            spare = rng.choice([1, int(log_uniform(rng, 1, 10)), int(log_uniform(rng, 5, 200))])
-            points = np.hstack([points, np.zeros((n, spare if n < 12_000 else 1))])
-        noise = rng.uniform(0.1, 0.75) if rng.random() < 0.7 else log_uniform(rng, 0.003, 1.6)
-        deviation = noise * spacing(points) / np.sqrt(2 * points.shape[1])
-        if kind < 0.04:
-            if rng.random() < 0.7:
-                width = points.shape[1]
-                points = points @ np.linalg.qr(rng.standard_normal((width, width)))[0]
-            grid = deviation * np.sqrt(12) * rng.uniform(1, 2)
-            points = np.round(points / grid) * grid
-        else:
-            uneven = rng.lognormal(0, 0.35, (n, 1) if kind < 0.07 else points.shape[1])
-            points = points + deviation * rng.standard_normal(points.shape) * uneven ** (
-                kind < 0.11
-            )
-    elif kind < 0.54:
-        points, noise = smothered(rng, points)
-    if rng.random() < 0.04:
-        count = int(log_uniform(rng, 1, 1 + n / 50))
-        spread = np.sqrt(points.var(axis=0).mean()) * log_uniform(rng, 1, 100)
-        points[:count] += spread * rng.standard_normal((count, points.shape[1]))
-    return points[rng.permutation(n)], noise
+def coiled(rng):
+    """A curve or a sheet wound so tightly that its turns are only a few neighbours apart."""
+    n, dimension = int(log_uniform(rng, 400, 4000)), int(rng.choice([1, 1, 2, 2, 2, 3]))
+    latent, step = rng.random((n, dimension)), n ** (-1 / dimension)
+    turns = log_uniform(rng, 1, np.clip(1 / step / 7, 1.5, 25))
+    angle = 2 * np.pi * turns * latent[:, :1]
+    pitch = log_uniform(rng, 1.5, 25) * step * (2 * np.pi * turns) ** (1 / dimension)
+    radius, height = np.ones((n, 1)), latent[:, 1:] * log_uniform(rng, 1, 6)
+    if dimension > 1 and rng.random() < 0.5:  # a ramp rather than a ribbon
+        radius, height = rng.uniform(0, 0.5) + latent[:, 1:2], height[:, 1:]
+    advance = min(pitch, 2) * turns * latent[:, :1]
+    if rng.random() < 0.35 and height.shape[1] == dimension - 1:  # outwards rather than along
+        radius, advance = radius + advance, advance[:, :0]
+    points = np.hstack([radius * np.cos(angle), radius * np.sin(angle), advance, height])
+    points, blur = spoiled(rng, points, rng.uniform(0, 0.62))
+    return Simulated(points, dimension, "coiled", blur)
