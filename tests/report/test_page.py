@@ -90,7 +90,10 @@ def test_no_interval_is_above_the_number_of_columns(tmp_path):
 
 
 def test_numbers_have_one_format_and_intervals_round_outwards():
-    assert [Format(1).number(value) for value in (2.84, 3.0, 1234.56)] == ["2.8", "3", "1,234.6"]
+    assert [Format(1).number(value) for value in (2.84, 3.0, 1234.56)] == ["2.8", "3.0", "1,234.6"]
+    assert [Format(1).alone(value) for value in (2.96, 3.0)] == ["3.0", "3"]
+    said = Finding("varies_by_region", "2.87 for 84%; segment tells which.")
+    assert advice.plain(said, Format(1)) == "2.9 for 84%."
     assert Format(1).span(2.68, 2.91) == "2.6 to 3.0"
     assert Format(0).span(20.7, np.inf) == "20 or more"
 
@@ -181,7 +184,7 @@ def test_wide_data_is_compared_on_fewer_points(monkeypatch):
 
 
 def test_the_spread_by_chance_matches_data_of_one_dimension(tmp_path):
-    text = report(sphere(2, n=2000), tmp_path, local_k=20).sections["local"]
+    text = report(sphere(2, n=2000), tmp_path, "mle", local_k=20).sections["local"]
     seen, by_chance = np.array(re.findall(r"([\d.]+\d) to ([\d.]+\d)", text), float)
     np.testing.assert_allclose(seen, by_chance, rtol=0.06)
 

@@ -32,10 +32,14 @@ _IN_WORDS = {
     r"set (--time-window|`time_window`)": r"leave out neighbours that are close in time (\1)",
     r'pass (--metric precomputed|metric="precomputed")': r"read it as distances (\1)",
 }
+# Every decimal number in these findings is a dimension.
+_OF_DIMENSIONS = {"varies_by_region", "uncertain", "noise_or_dimension"}
 
 
-def plain(finding: Finding) -> str:
+def plain(finding: Finding, style: Format) -> str:
     message = finding.message
+    if finding.code in _OF_DIMENSIONS:
+        message = re.sub(r"\d+\.\d+", lambda number: style.number(float(number[0])), message)
     for pattern, words in _IN_WORDS.items():
         message = re.sub(pattern, words, message)
     return message
@@ -56,11 +60,11 @@ def doubts_of(answer: Estimate) -> list[Finding]:
 def to_quote(answer: Estimate, style: Format) -> tuple[str, str]:
     """The words to quote, and why those."""
     codes, span = {finding.code for finding in doubts_of(answer)}, style.interval(answer)
-    figure = style.number(answer.dimension)
+    figure = style.alone(answer.dimension)
     if "varies_by_region" in codes:
         return f"about {figure} for a typical row", "and say that parts of the data differ"
     if "noise_or_dimension" in codes and answer.with_noise:
-        both = f"{figure} without the noise, {style.number(answer.with_noise)} with it"
+        both = f"{figure} without the noise, {style.alone(answer.with_noise)} with it"
         return both, "since the data cannot tell which is right"
     if codes and codes <= _LOWER_BOUNDS:
         return f"at least about {figure}", "since these rows cannot show much more"

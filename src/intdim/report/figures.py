@@ -9,7 +9,7 @@ from intdim.results import Bounds, Estimate
 
 @dataclass(frozen=True)
 class Format:
-    """As many decimals as the answer's interval has in print, and at least one below 4.
+    """As many decimals as the answer has in print, and at least one if it or a group is below 4.
 
     Intervals are rounded as the answer's is in print: outwards if it is for the true dimension.
     """
@@ -19,14 +19,19 @@ class Format:
 
     @classmethod
     def of(cls, answer: Estimate) -> "Format":
-        return cls(len(answer._figures()[1].partition(".")[2]), answer.covers == "true dimension")
+        lowest = min(estimate.dimension for estimate in (answer, *answer.by_group.values()))
+        decimals = max(len(answer._figures()[1].partition(".")[2]), int(lowest < 4))
+        return cls(decimals, answer.covers == "true dimension")
 
     def number(self, value: float) -> str:
-        """An estimate that is exactly whole is a count of directions, and takes no decimals."""
-        return f"{value:,.{self._places(value) if value % 1 else 0}f}"
+        return f"{value:,.{self.decimals}f}"
+
+    def alone(self, value: float) -> str:
+        """Outside a table, an estimate that is exactly whole is a count and takes no decimals."""
+        return self.number(value) if value % 1 else f"{value:,.0f}"
 
     def span(self, low: float, high: float) -> str:
-        places = self._places(low)
+        places = self.decimals
         step, (down, up) = 10**places, (math.floor, math.ceil) if self.outwards else (round, round)
         lower = f"{down(low * step + 1e-6) / step:,.{places}f}"
         if high == math.inf:
@@ -36,9 +41,6 @@ class Format:
     def interval(self, estimate: Estimate) -> str:
         ends = estimate.confidence_interval()
         return self.span(ends.low, ends.high)
-
-    def _places(self, value: float) -> int:
-        return max(self.decimals, int(value < 4))
 
 
 def capped(estimate: Estimate, columns: int | None) -> Estimate:

@@ -6,6 +6,7 @@ from typing import Any
 
 from intdim.findings import Finding, counted
 from intdim.report.advice import plain, roughly
+from intdim.report.figures import Format
 from intdim.report.labels import short_label
 from intdim.segmentation import share_text
 
@@ -14,11 +15,11 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
-def _plain(finding: Finding) -> Any:
+def _plain(finding: Finding, style: Format) -> Any:
     """Each quoted name is isolated, or one written right to left would tangle with the next."""
     from markupsafe import Markup
 
-    pieces = re.split(r"(?<!\w)('[^']+')(?!\w)", plain(finding))
+    pieces = re.split(r"(?<!\w)('[^']+')(?!\w)", plain(finding, style))
     return Markup("").join(
         Markup("<bdi>{}</bdi>").format(piece) if place % 2 else piece
         for place, piece in enumerate(pieces)

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,7 @@ def _page(contents: Contents, origin: Origin, title: str | None) -> str:
         pictures=pictures,
         colours=images.COLOURS,
         about={answer.method: find_method(answer.method).summary} | COMPARED,
-        end_of=_axis_end,
+        end_of=partial(_axis_end, contents.columns),
     )
 
 
@@ -123,7 +124,7 @@ def _about_points(local: Local, columns: int | None) -> dict[str, Any]:
     }
 
 
-def _axis_end(results: Iterable[Any]) -> int:
+def _axis_end(columns: int | None, results: Iterable[Any]) -> int:
     estimates = (result for result in results if isinstance(result, Estimate))
     ends = np.array([(e.dimension, e.confidence_interval().high) for e in estimates])
-    return math.ceil(axis_end(*ends.T))
+    return math.ceil(min(axis_end(*ends.T), columns or math.inf))
