@@ -1,3 +1,5 @@
+import base64
+import io
 import json
 import re
 import shlex
@@ -6,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image, ImageColor
 from reports import ARABIC, JAPANESE, MARKUP, Page, report, write_labelled
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
@@ -18,6 +21,7 @@ from intdim.findings import Finding
 from intdim.neighbors.sample import Sample
 from intdim.report import advice, contents, local, write_report
 from intdim.report.figures import Format
+from intdim.report.images import COLOURS
 from intdim.report.projection import project
 
 
@@ -125,6 +129,21 @@ def test_findings_say_what_an_option_does(tmp_path):
     assert "scale the columns to the same spread (standardize=True)" in text
 
 
+def test_the_map_and_histogram_show_the_parts(tmp_path):
+    X = np.r_[gaussian(2, n=600), gaussian(5, n=300, seed=1) + 10]
+    found = contents.gather(X, "auto", None, {}).local
+    np.testing.assert_array_equal(found.values, intdim.estimate_local(X).dimension)
+    np.testing.assert_array_equal(found.labels, np.repeat([0, 1], [600, 300]))
+    page = report(X, tmp_path)
+    assert re.search(r"Part 0 67% 2\.0+ .* Part 1 33% 5\.0+ ", page.sections["local"])
+    assert "segment" not in page.sections["answer"]
+    for image in page.all("img")[:2]:
+        picture = Image.open(io.BytesIO(base64.b64decode(image["src"].partition(",")[2])))
+        for colour in COLOURS[:2]:
+            distances = np.abs(np.asarray(picture.convert("RGB"), int) - ImageColor.getrgb(colour))
+            assert np.count_nonzero(distances.max(axis=2) < 20) > 500
+
+
 def test_extreme_rows_are_numbered_as_in_the_input():
     X = gaussian(n=600)
     X[3], X[10] = np.nan, X[0]
@@ -148,7 +167,7 @@ def test_outliers_keep_a_small_group_and_survive_a_sample(tmp_path):
     assert all(f" {row} " in sections["rows"] for row in range(400, 405))
     assert "a sample of 100 of the 405 rows" in sections["answer"]
     assert "a sample of 100 points" in sections["profile"]
-    assert "a sample of 100 points" in sections["methods"]
+    assert "named at the top, and the others a sample of 100 points" in sections["methods"]
     assert "all 405 distinct points" in sections["rows"]
 
 

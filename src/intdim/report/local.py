@@ -26,7 +26,6 @@ from intdim.tables.source import Source
 #: Past the first number of points, the parts that search for every point take the second.
 MOST_WHOLE, SAMPLED = 20_000, 5_000
 MOST_MAPPED = 3_000
-PARTS_METHOD = "auto"
 _EXTREMES = 8
 # Each sampled row is searched among all, so very long sets get fewer.
 _MOST_PAIRS, _LEAST_SAMPLED = 5 * 10**9, 1_000
@@ -78,7 +77,7 @@ def measure_local(index: Index, k: int | None) -> Local:
         result = estimate_local(asked, k=k)
         # The default may give a whole part one value, which would rank no rows.
         ranking = result if result.method == "mle" else estimate_local(asked, "mle")
-        parts = or_reason(segment, asked, PARTS_METHOD)
+        parts = or_reason(segment, asked)
 
     sample = asked.view(whole=True).sample
     sample = screen(sample, ranking.options["k"]).sample if sample.points is not None else sample
