@@ -106,10 +106,15 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         data = context.make_array(array)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
-        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # for reading, to keep, as data
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
-        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(call, [address, *flags])
+        ask_for(builder, builder.gep(data, [values[1]]))
 
     return types.void(array, index), generate
+
+
+def ask_for(builder: Any, pointer: Any) -> None:
+    """Emit a prefetch, which is harmless at any address."""
+    address = builder.bitcast(pointer, ir.IntType(8).as_pointer())
+    flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # for reading, to keep, as data
+    kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
+    call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(call, [address, *flags])

@@ -78,10 +78,11 @@ def load_queries(queries: Any, data: Dataset, settings: Settings) -> Dataset:
 
 def _differs_only_in_roles(asked: Dataset, data: Dataset) -> bool:
     """Whether some columns that both tables have are features in one and labels in the other."""
-    wanted = set(data.columns or ())
+    if not (wanted := set(data.columns or ())):
+        return False
     read = set(asked.columns or map(str, range(asked.values.shape[-1])))
     are_shared = read <= {*wanted, *data.labels} and wanted <= {*read, *asked.labels}
-    return bool(wanted) and wanted != read and are_shared
+    return wanted != read and are_shared
 
 
 def _refuse_layers(data: Any) -> None:

@@ -41,11 +41,20 @@ def single_threaded_blas() -> Iterator[None]:
     The setting is process-wide, and threadpoolctl lets only the thread that changed it change it
     back. So one caller owns it at a time, and the calls that overlap with it leave it alone.
     """
-    with ExitStack() as stack:
-        if _BLAS_OWNER.acquire(blocking=False):
-            stack.callback(_BLAS_OWNER.release)
-            stack.enter_context(_libraries("scipy.linalg" in sys.modules).limit(limits=1))
+    if not _BLAS_OWNER.acquire(blocking=False):
         yield
+        return
+    changed = []
+    try:  # threadpoolctl's own `limit` describes each library first, which a single query feels
+        for library in _libraries("scipy.linalg" in sys.modules).lib_controllers:
+            if (threads := library.get_num_threads()) not in (1, None):
+                changed.append((library, threads))
+                library.set_num_threads(1)
+        yield
+    finally:
+        for library, threads in changed:
+            library.set_num_threads(threads)
+        _BLAS_OWNER.release()
 
 
 @cache

@@ -11,7 +11,7 @@ from shapes import gaussian, lattice, true_distances
 
 import intdim
 from intdim import InputError, Neighbors
-from intdim.neighbors.tiles import mutual
+from intdim.neighbors.tiles import mutual, search
 
 
 def brute_force(points, k, queries, skip=None, metric="euclidean"):
@@ -149,15 +149,62 @@ def test_comparing_each_pair_once_finds_what_the_tree_does(metric, window, monke
     points = rng.integers(0, 3, (2101, 80)).astype(float)
     points[1000:1080] = np.eye(80)  # so many ties that these piles overflow
     options = {"metric": metric, "time_window": window}
+    once = [intdim.nearest_neighbors(points, 5, n_jobs=3, **options)]  # by the table, if Euclidean
     tasks, compare = [], mutual._compare
+    monkeypatch.setattr(search, "_MOST_IN_TABLE", 0)
     monkeypatch.setattr(mutual, "_compare", lambda *task: tasks.append(compare(*task)))
-    once = [intdim.nearest_neighbors(points, 5, n_jobs=n, **options) for n in (1, 8)]
+    once += [intdim.nearest_neighbors(points, 5, n_jobs=n, **options) for n in (1, 8)]
     assert tasks
     monkeypatch.setattr(mutual, "_LEAST_POINTS", np.inf)
     twice = intdim.nearest_neighbors(points, 5, **options)
     for found in once:
         assert np.array_equal(found.indices, twice.indices)
         assert np.array_equal(found.distances, twice.distances)
+
+
+@pytest.mark.parametrize("window", [0, 3, 60])
+@pytest.mark.parametrize("k", [1, 30, 170])
+def test_a_small_set_is_exact_at_any_depth_and_window(k, window):
+    walk = np.cumsum(np.random.default_rng(0).normal(size=(301, 37)), axis=0)
+    near = np.abs(np.subtract.outer(range(301), range(301))) <= window
+    found = intdim.nearest_neighbors(walk, k, time_window=window)
+    np.testing.assert_allclose(found.distances, brute_force(walk, k, walk, near), 1e-12)
+
+
+@pytest.mark.parametrize("together", [2, 3, 6, 90])
+def test_every_query_of_a_block_gets_through_several_stages(together):
+    points = decaying(np.random.default_rng(0), 4290, 125).astype(np.float32)
+    index, queries = intdim.Index(points[90:]), points[:90]
+    lists = [index.query(some, 100).distances for some in np.split(queries, 90 // together)]
+    np.testing.assert_allclose(np.vstack(lists), brute_force(points[90:], 100, queries), 1e-12)
+
+
+LONE = {
+    "isotropic": lambda rng: rng.normal(size=(4501, 65)),
+    "a spike in each row": lambda rng: (
+        rng.normal(size=(4100, 64)) + 40 * np.eye(64)[np.arange(4100) % 64]
+    ),
+    "tied bits": lambda rng: rng.integers(0, 2, (4100, 48)).astype(float),
+    "a tight cluster": lambda rng: np.r_[
+        rng.normal(size=(4200, 40)) / 1e6, rng.normal(size=(4000, 40))
+    ],
+}
+
+
+@pytest.mark.parametrize("name", LONE)
+def test_a_lone_query_among_the_coarse_rows_finds_what_many_do(name, monkeypatch):
+    rng, calls, scan = np.random.default_rng(0), [], search.scan_coarsely
+    monkeypatch.setattr(search, "scan_coarsely", lambda *job: calls.append(1) or scan(*job))
+    monkeypatch.setattr(search, "_COARSE_SHARE", 0)
+    monkeypatch.setattr("intdim.neighbors.tiles.coarse._WORDS_PER_TASK", 30_000)
+    points = LONE[name](rng)
+    index, queries = intdim.Index(points), np.r_[points[:4], (points[4:12] + points[-8:]) / 2]
+    for k in (1, 100, len(points) - 1):
+        together = index.query(queries, k)
+        np.testing.assert_allclose(together.distances, brute_force(points, k, queries), 1e-12)
+        for rows in np.split(np.arange(12), [1, 3, 4, 6, 7, 9, 10]):
+            assert np.array_equal(index.query(queries[rows], k).indices, together.indices[rows])
+    assert len(calls) == 24
 
 
 def test_indices_name_input_rows_past_copies_and_missing_rows():
@@ -201,5 +248,6 @@ def test_similarities_are_not_taken_for_distances():
 def test_many_threads_do_not_multiply_the_tasks_of_a_small_search(monkeypatch):
     tasks, compare = [], mutual._compare
     monkeypatch.setattr(mutual, "_compare", lambda *task: tasks.append(compare(*task)))
+    monkeypatch.setattr(search, "_MOST_IN_TABLE", 0)
     intdim.nearest_neighbors(np.random.default_rng(0).normal(size=(2000, 64)), 10, n_jobs=64)
     assert 0 < len(tasks) < 100

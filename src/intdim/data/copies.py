@@ -1,5 +1,6 @@
 """Find rows that are exact copies of an earlier row."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,11 @@ _CELLS_PER_TASK = 1 << 20
 
 def first_occurrences(values: Any, divisor: Array, runtime: Runtime) -> Array:
     """For each row of `values / divisor[:, None]`, the first row equal to it."""
-    hashes = _row_hashes(values, divisor, runtime, packed=bool(np.all(divisor == 1)))
+    is_plain = bool(np.all(divisor == 1))
+    if is_plain and values.dtype == np.float32 and not is_sparse(values):
+        hashes = _quick_hashes(values, runtime)
+    else:
+        hashes = _row_hashes(values, divisor, runtime, packed=is_plain)
     first, size = np.arange(len(divisor)), _rows_per_task(values)
     ordered = np.sort(hashes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
@@ -62,6 +67,19 @@ def _row_hashes(values: Any, divisor: Array, runtime: Runtime, packed: bool) -> 
     return hashes
 
 
+def _quick_hashes(values: Array, runtime: Runtime) -> Array:
+    """One product a cell. Rows share these more often, so they must be compared afterwards."""
+    hashes, keys = np.empty(len(values), np.uint64), _column_keys(values.shape[1])
+    tasks = spans(len(values), 4 * _rows_per_task(values))
+    runtime.map(lambda span: _weigh_rows(values[span], keys, hashes[span]), tasks)
+    return hashes
+
+
+@lru_cache(maxsize=8)
+def _column_keys(columns: int) -> Array:
+    return np.random.default_rng(0).integers(1, 1 << 32, columns, np.uint32)
+
+
 def _rows_per_task(values: Any) -> int:
     return int(_CELLS_PER_TASK * values.shape[0] // max(values.size, 1))
 
@@ -84,6 +102,16 @@ def _hash_rows(values: Array, divisor: Array, hashes: Array) -> None:
             for column in range(values.shape[1]):
                 total += _hash_cell(values[row, column] / divisor[row], column)
         hashes[row] = total
+
+
+@kernel
+def _weigh_rows(values: Array, keys: Array, hashes: Array) -> None:
+    for row in range(len(values)):
+        total = np.uint64(0)
+        for column in range(len(keys)):
+            bits = np.float32(values[row, column] + np.float32(0)).view(np.uint32)
+            total += np.uint64(bits) * np.uint64(keys[column])
+        hashes[row] = total ^ (total >> np.uint64(32))  # round numbers leave the last bits empty
 
 
 @kernel

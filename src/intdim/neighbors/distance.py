@@ -35,6 +35,8 @@ _BY_NAME = {
     "hamming bits": HammingBits,
     "jaccard": Jaccard,
 }
+#: A sum of squares this small may have lost digits.
+UNDERFLOW = 1e-280
 _CELLS_PER_TASK = 1 << 21
 
 
@@ -82,6 +84,14 @@ def distances_from(points: Points, positions: Array, runtime: Runtime) -> Array:
     return distances
 
 
+def distances_within(points: Points, numbers: Array) -> Array:
+    """With axes (list, pair), between the points of each list, for rows that need no encoding."""
+    size = numbers.shape[1]
+    distances = np.empty((len(numbers), size * (size - 1) // 2))
+    _measure_within(metric_of(points), points.values, points.rows[numbers], points.scale, distances)
+    return distances
+
+
 @intrinsic
 def is_a(typing_context: Any, metric: Any, kind: Any) -> Any:
     """`isinstance` for metrics, as a constant."""
@@ -114,7 +124,7 @@ def distance_to(metric: Metric, values: Array, row: int, scale: float, position:
         return count / max(union, 1)
     if not (is_a(metric, Euclidean) or is_a(metric, Periodic)):
         return total + count
-    if total > 1e-280:
+    if total > UNDERFLOW:
         return np.sqrt(total)
     total = 0.0  # the squares underflowed
     for column in range(values.shape[1]):
@@ -145,3 +155,16 @@ def _measure(
             row = rows[i]
             for j in range(start, min(start + 64, len(positions))):
                 out[i, j] = distance_to(metric, values, row, scale[row], positions[j])
+
+
+@kernel
+def _measure_within(metric: Metric, values: Array, lists: Array, scale: Array, out: Array) -> None:
+    position = np.empty(values.shape[1])
+    for number in range(len(lists)):
+        rows, pair = lists[number], 0
+        for i in range(len(rows)):
+            for column in range(len(position)):
+                position[column] = values[rows[i], column] * scale[rows[i]]
+            for j in range(i + 1, len(rows)):
+                out[number, pair] = distance_to(metric, values, rows[j], scale[rows[j]], position)
+                pair += 1

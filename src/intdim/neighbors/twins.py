@@ -9,7 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.points import Points
 from intdim.findings import InputError
+from intdim.neighbors.distance import distances_within
 from intdim.neighbors.lists import Neighbors
 from intdim.neighbors.near_copies import SCREEN_DEPTH, near_copy_counts, near_copy_leaders
 from intdim.neighbors.sample import PointSample, Sample
@@ -26,9 +28,7 @@ def has_twins(sample: Sample, lists: Neighbors) -> bool:
     if few.k < SCREEN_DEPTH or not len(few):
         return False
     inner = few.cut(_GLANCE_DEPTH)
-    listed, places = _listed(sample, inner.numbers)
-    first, second = (places[:, side] for side in np.triu_indices(inner.k, 1))
-    is_close = listed.distances()[first, second] < _SUSPECT_SHARE * inner.distances[:, -1:]
+    is_close = _apart(sample, inner.numbers) < _SUSPECT_SHARE * inner.distances[:, -1:]
     return bool(is_close.any() and _are_twins(sample, few.numbers).any())
 
 
@@ -43,6 +43,16 @@ def without_twins(sample: Sample, k: int) -> Neighbors:
         if (least := int(keep.sum(axis=1).min())) > k:
             return lists.keeping(keep).cut(least)
     raise InputError(f"Once near-copies are merged, too few points are left for {k} neighbours.")
+
+
+def _apart(sample: Sample, indices: Array) -> Array:
+    """With axes (list, pair), the distances between each list's points."""
+    points = sample.reference
+    if type(points) is Points and points.tiled and points.euclidean:  # not a stream
+        return distances_within(points, indices)
+    listed, places = _listed(sample, indices)
+    first, second = (places[:, side] for side in np.triu_indices(indices.shape[1], 1))
+    return listed.distances()[first, second]
 
 
 def _listed(sample: Sample, indices: Array) -> tuple[Sample, Array]:

@@ -1,5 +1,6 @@
 """Turn an array-like into numbers that the kernels can read."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ def from_tensors(data: Any) -> Any:
     return _from_tensor(data) if hasattr(data, "detach") else data
 
 
+@cache
 def narrowest(*dtypes: Any) -> Any:
     """The narrowest of three types that holds every value of these exactly."""
     kinds = (np.uint8, np.float32)

@@ -10,6 +10,7 @@ from intdim.estimators.registry import Fit
 from intdim.estimators.shared.flatness import not_flat, too_few_rows
 from intdim.estimators.shared.spectrum import Spectrum
 from intdim.findings import Finding
+from intdim.kernels import kernel
 from intdim.neighbors.sample import Sample
 
 
@@ -79,17 +80,29 @@ def laplace_evidence(spectrum: Spectrum) -> Array:
     halves = (columns - order[:-1]) / 2
     prior = running_sum(gammaln(halves) - halves * np.log(np.pi) - np.log(2))
     angles = columns * order - order * (order + 1) / 2
-    curvature, settled = np.zeros(len(order)), 0.0
-    for q in order[1:]:
-        newest = values[q - 1]
-        settled += np.log(newest - values[q:]).sum() + (columns - len(values)) * np.log(newest)
-        settled += np.log(1 / newest - 1 / values[: q - 1]).sum()
-        curvature[q] = settled + (columns - q) * np.log(1 / noise[q] - 1 / values[:q]).sum()
+    curvature = _log_curvatures(np.ascontiguousarray(values), noise, columns)
     width = np.log(2 * np.pi / rows) / 2
     # The share of orientations that fit. The approximation lets it pass 1, without bound, where
     # variances are equal, as in whitened data.
     orientations = np.fmin(prior + angles * width - curvature / 2, 0)
     return log_likelihoods(spectrum) + orientations + order * width
+
+
+@kernel
+def _log_curvatures(values: Array, noise: Array, columns: int) -> Array:
+    curvature, settled = np.zeros(len(noise)), 0.0
+    for q in range(1, len(noise)):
+        newest, against_noise = values[q - 1], 0.0
+        settled += (columns - len(values)) * np.log(newest)
+        for i in range(len(values)):
+            if i >= q:
+                settled += np.log(newest - values[i])
+                continue
+            against_noise += np.log(1 / noise[q] - 1 / values[i])
+            if i < q - 1:
+                settled += np.log(1 / newest - 1 / values[i])
+        curvature[q] = settled + (columns - q) * against_noise
+    return curvature
 
 
 def running_sum(terms: Array) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.findings import Finding, counted
+from intdim.neighbors.batch import squares_within
 from intdim.neighbors.sample import Sample
 
 _PROBE_ROWS = 160
@@ -41,7 +42,12 @@ def not_flat(sample: Sample, variances: Array, count: float) -> tuple[Finding, .
     if sample.size < 100:
         return ()
     rows = sample.draw(_PROBE_ROWS)
-    distances = sample.distances(rows, rows)
+    if sample.reference.sparse:
+        distances = sample.distances(rows, rows)
+    else:
+        squares, _ = squares_within([sample.reference.take(rows).coordinates()], directions=False)
+        distances = np.sqrt(squares[0])
+        np.fill_diagonal(distances, 0)
     nearest = np.sort(distances, axis=1)
     growth = np.mean(np.log(nearest[:, _OUTER] / nearest[:, _INNER]))
     close_up = np.sum(1 / np.arange(_INNER, _OUTER)) / growth

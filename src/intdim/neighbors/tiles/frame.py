@@ -86,9 +86,12 @@ class Effort(NamedTuple):
     @classmethod
     def worth(cls, reference: Points, queries: int) -> "Effort":
         size, columns = len(reference), reference.columns
+        if columns <= 4 and min(queries, size) > 400:
+            return cls(True, 0, False)
         if queries * (columns + 16) <= 50_000 or size <= 1000:
             return cls(False, 0, False)
-        if not reference.euclidean or columns <= 4 or size <= 4000:
+        is_small = size <= 4000 and min(queries, size) < 2000
+        if not reference.euclidean or columns <= 4 or is_small:
             return cls(True, 0, not reference.euclidean and min(queries, size) > 4000)
         # An axis costs about as much as scanning for twenty queries. The guide pays for a few.
         most = min(min(queries, size) // 80, columns / 2.5)

@@ -21,7 +21,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from intdim.kernels import inner_kernel
+from intdim.arrays import Array
+from intdim.kernels import ask_for, inner_kernel
 from intdim.neighbors import distance
 from intdim.neighbors.distance import Euclidean, Manhattan, Metric, Periodic, is_a
 from intdim.neighbors.tiles.lanes import (
@@ -40,8 +41,10 @@ from intdim.neighbors.tiles.lanes import (
 #: Queries to a tile: as many as the registers hold two vectors of sums for.
 ROWS = 8 if WIDE else 4
 JACCARD_STEP = 2.0**-22
+_AHEAD = 2048  # bytes
 
 _WORDS, _HALVES = ir.VectorType(I32, LANES), ir.VectorType(ir.IntType(16), GROUP)
+_BYTES = ir.VectorType(ir.IntType(8), GROUP)
 
 
 @inner_kernel
@@ -115,8 +118,32 @@ def tile_gaps(
 
     `queries` is (words, limits) or (words, limits, gaps), `chosen` lists query numbers, and `at`
     is (position in `chosen`, group, first word, end word). A periodic `metric` holds its periods as
-    words. Fills any `gaps` row by row, and returns a bit for each row with a gap within its limit.
+    words. Returns a bit for each row with a gap within its limit, and fills any `gaps` row by row:
+    a flat array from its start, and a table in the group's columns.
     """
+    return _typed_gaps(ROWS, metric, queries, chosen, tiles, at)
+
+
+@intrinsic
+def row_gaps(
+    typing_context: Any, metric: Any, queries: Any, chosen: Any, tiles: Any, at: Any
+) -> Any:
+    """As `tile_gaps`, for one query. Tiles of int16 hold two 8-bit coordinates to a word."""
+    return _typed_gaps(1, metric, queries, chosen, tiles, at)
+
+
+@inner_kernel
+def next_gaps(
+    metric: Metric, queries: tuple, chosen: Array, total: int, tiles: Array, at: tuple
+) -> tuple[int, int]:
+    """As `tile_gaps`, within `chosen[:total]`; and how many it took. The last few go singly."""
+    taken = min(ROWS, total - at[0])
+    if 2 * taken <= ROWS:
+        return row_gaps(metric, queries, chosen, tiles, at), 1
+    return tile_gaps(metric, queries, chosen, tiles, at) & ((1 << taken) - 1), taken
+
+
+def _typed_gaps(count: int, metric: Any, queries: Any, chosen: Any, tiles: Any, at: Any) -> Any:
     kind = metric.instance_class
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -135,9 +162,13 @@ def tile_gaps(
 
         def load_word(word: Any) -> list[Any]:
             base = builder.gep(tile, [builder.mul(word, I64(GROUP))])
-            return [builder.load(vector_at(builder, base, I64(at)), align=4) for at in (0, LANES)]
+            places = [vector_at(builder, base, I64(at)) for at in (0, LANES)]
+            if tiles.dtype == types.int32:
+                return [builder.load(place, align=4) for place in places]
+            pairs = (builder.load(builder.bitcast(p, _BYTES.as_pointer()), align=2) for p in places)
+            return [builder.bitcast(builder.sext(pair, _HALVES), _WORDS) for pair in pairs]
 
-        places = (builder.add(position, I64(row)) for row in range(ROWS))
+        places = (builder.add(position, I64(row)) for row in range(count))
         rows = [builder.zext(entry(numbers.data, place), I64) for place in places]
         starts = [builder.gep(words.data, [builder.mul(row, width)]) for row in rows]
         zero = constant([0] * LANES)
@@ -145,6 +176,10 @@ def tile_gaps(
 
         with cgutils.for_range(builder, end, start=builder.add(first, I64(1))) as loop:
             points, period = load_word(loop.index), None
+            if count == 1:  # so little arithmetic leaves it waiting for memory
+                lead = I64(8 * _AHEAD // tiles.dtype.bitwidth)
+                ahead = builder.add(builder.mul(loop.index, I64(GROUP)), lead)
+                ask_for(builder, builder.gep(tile, [ahead]))
             if kind is Periodic:
                 period = broadcast(builder, entry(periods.data, loop.index))
             for start, row_sums in zip(starts, sums, strict=True):
@@ -159,7 +194,12 @@ def tile_gaps(
             for lane, norms, total in zip((0, LANES), point_norms, row_sums, strict=True):
                 gap = _finish(builder, kind, builder.load(total), builder.add(own, norms))
                 for out in outs:
-                    builder.store(gap, vector_at(builder, out.data, I64(r * GROUP + lane)), align=4)
+                    place = I64(r * GROUP + lane)
+                    if queries[2].ndim == 2:
+                        line = builder.mul(I64(r), builder.extract_value(out.shape, 1))
+                        column = builder.add(builder.mul(group, I64(GROUP)), I64(lane))
+                        place = builder.add(line, column)
+                    builder.store(gap, vector_at(builder, out.data, place), align=4)
                 halves.append(gap)
             limit = broadcast(builder, entry(limits.data, row))
             passed = builder.icmp_signed("<=", call_llvm(builder, "smin", *halves), limit)

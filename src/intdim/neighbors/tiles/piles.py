@@ -11,7 +11,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.kernels import count_ones, inner_kernel, lowest_bit
 from intdim.neighbors.distance import Metric
-from intdim.neighbors.tiles.gaps import ROWS, gap_limit, reach_of, tile_gaps
+from intdim.neighbors.tiles.gaps import gap_limit, next_gaps, reach_of
 from intdim.neighbors.tiles.lanes import GROUP, LARGEST, at_most, count_at_most, pack, pad
 from intdim.neighbors.tiles.tree import Tree
 
@@ -116,12 +116,15 @@ def meet(
     total: int,
     group: int,
     gaps: Array,
-) -> None:
-    """Pile up a group's points for `ROWS` queries from `chosen[at:total]`, and fill `gaps`."""
+) -> int:
+    """Pile up a group's points for the first queries of `chosen[at:total]`, and fill `gaps`.
+
+    Returns how many queries it took: `ROWS`, unless fewer are left.
+    """
     last = len(rules.stage_starts) - 2
     where = (at, group, rules.stage_starts[last], rules.stage_starts[last + 1])
-    hits = tile_gaps(metric, (block.words, block.last_limit, gaps), chosen, tree.tiles, where)
-    hits &= (1 << min(ROWS, total - at)) - 1
+    queries = block.words, block.last_limit, gaps
+    hits, taken = next_gaps(metric, queries, chosen, total, tree.tiles, where)
     while hits:
         row = lowest_bit(hits)
         hits &= hits - 1
@@ -129,6 +132,7 @@ def meet(
         _pile_up(tree, rules, block, query, group * GROUP, gaps, row * GROUP)
         if block.counts[query] >= block.review_at[query]:
             review(metric, tree, rules, block, query)
+    return taken
 
 
 @inner_kernel
@@ -149,22 +153,9 @@ def _pile_up(
 
 @inner_kernel
 def review(metric: Metric, tree: Tree, rules: Rules, block: Block, query: int) -> None:
-    """Lower the reach to fit the k nearest so far, and drop the candidates beyond it.
-
-    Bisecting on the value with vectorised counts beats a selection that branches, and any
-    value with at least k gaps below it is a safe bound.
-    """
-    points, gaps, count, k = block.points[query], block.gaps[query], block.counts[query], rules.k
-    low, high, within = np.int32(LARGEST), np.int32(0), count
-    for i in range(count):
-        low, high = min(low, gaps[i]), max(high, gaps[i])
-    pad(gaps, count)
-    while within > k + k // 8 and low < high:
-        middle = np.int32((low + high) >> 1)
-        below = count_at_most(gaps, count, middle)
-        enough = below >= k
-        low, high = (low, middle) if enough else (np.int32(middle + 1), high)
-        within = below if enough else within
+    """Lower the reach to fit the k nearest so far, and drop the candidates beyond it."""
+    points, gaps, count = block.points[query], block.gaps[query], block.counts[query]
+    high = bound_of_least(gaps, count, rules.k, rules.k // 8)
     block.reach[query] = min(block.reach[query], reach_of(metric, high) + rules.margin)
     _set_limits(metric, tree, rules, block, query)
     kept = 0
@@ -179,6 +170,25 @@ def review(metric: Metric, tree: Tree, rules: Rules, block: Block, query: int) -
     block.counts[query], block.review_at[query] = kept, min(kept + wait, room)
     if kept > room - room // 4:
         _give_up(block, query)
+
+
+@inner_kernel
+def bound_of_least(gaps: Array, count: int, k: int, spare: int) -> int:
+    """A value that k of the first `count` gaps are within, and at most `spare` more but for ties.
+
+    Bisecting on the value with vectorised counts beats a selection that branches.
+    """
+    low, high, within = np.int32(LARGEST), np.int32(0), count
+    for i in range(count):
+        low, high = min(low, gaps[i]), max(high, gaps[i])
+    pad(gaps, count)
+    while within > k + spare and low < high:
+        middle = np.int32((low + high) >> 1)
+        below = count_at_most(gaps, count, middle)
+        enough = below >= k
+        low, high = (low, middle) if enough else (np.int32(middle + 1), high)
+        within = below if enough else within
+    return int(high)
 
 
 @inner_kernel

@@ -5,7 +5,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.kernels import inner_kernel, lean_kernel
 from intdim.neighbors.distance import Metric
-from intdim.neighbors.tiles.gaps import ROWS, tile_gaps
+from intdim.neighbors.tiles.gaps import ROWS, next_gaps
 from intdim.neighbors.tiles.lanes import GROUP
 from intdim.neighbors.tiles.piles import Block, Queries, Rules, admit, hand_over, meet, new_block
 from intdim.neighbors.tiles.tree import Tree, aligned_zeros, near_box
@@ -75,7 +75,7 @@ def _walk(
             depth += 2
             continue
 
-        near = 0
+        near = np.int64(0)  # a plain 0 would compile what takes it a second time
         for query in range(size):
             near_leaf[np.uint64(near)] = query
             near += box_gaps[query] <= block.box_limit[query]
@@ -85,17 +85,18 @@ def _walk(
             chosen, total = near_leaf, near
             for stage in range(last):
                 cost += total * (starts[stage + 1] - starts[stage] + _STAGE_COST)
-                kept = 0
-                for at in range(0, total, ROWS):
+                kept = at = np.int64(0)
+                while at < total:
                     where = (at, group, starts[stage], starts[stage + 1])
-                    hits = tile_gaps(metric, early, chosen, tree.tiles, where)
-                    hits &= (1 << min(ROWS, total - at)) - 1
-                    for row in range(ROWS if hits else 0):
+                    hits, taken = next_gaps(metric, early, chosen, total, tree.tiles, where)
+                    for row in range(taken if hits else 0):
                         passing[np.uint64(kept)] = chosen[np.uint64(at + row)]
                         kept += hits >> row & 1
+                    at += taken
                 chosen, total = passing, kept
 
             cost += total * (starts[last + 1] - starts[last])
-            for at in range(0, total, ROWS):
-                meet(metric, tree, rules, block, chosen, at, total, group, gaps)
+            at = np.int64(0)
+            while at < total:
+                at += meet(metric, tree, rules, block, chosen, at, total, group, gaps)
     return cost

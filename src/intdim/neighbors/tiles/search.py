@@ -9,18 +9,29 @@ from intdim.arrays import Array
 from intdim.data.points import Points, frozen
 from intdim.memo import Memo
 from intdim.neighbors.distance import Metric, distances_from, encoded, is_discrete, metric_of
+from intdim.neighbors.tiles.coarse import (
+    MOST_COLUMNS,
+    MOST_QUERIES,
+    Coarse,
+    make_coarse,
+    scan_coarsely,
+)
 from intdim.neighbors.tiles.frame import Effort, Frame, choose_frame, period_rounding
 from intdim.neighbors.tiles.mutual import scan_mutually
 from intdim.neighbors.tiles.piles import OVERFLOWED, Queries, Rules, usual_room
 from intdim.neighbors.tiles.refine import refine
 from intdim.neighbors.tiles.scan import scan
 from intdim.neighbors.tiles.sketch import Sketch, make_sketch
+from intdim.neighbors.tiles.table import scan_by_table
 from intdim.neighbors.tiles.tree import Tree, build_tree, tree_order
 from intdim.runtime import Runtime, single_threaded_blas, spans
 
 _CANDIDATES_PER_BLOCK = 1 << 21
 _PRODUCTS_PER_TASK = 1 << 33
 _CACHED_CELLS = 1 << 18
+_MOST_IN_TABLE = 4000
+# The coarse rows are the quicker way once the tree reads this share of the 16-bit ones.
+_COARSE_SHARE, _LEAST_COARSE = 0.4, 4000
 # As shares of the frame's radius.
 _ZOOM_REACH, _ZOOM_RADIUS = 1 / 64, 1 / 16
 # A frame that is built before its queries are known reaches this much farther than the points.
@@ -51,6 +62,7 @@ class _Ordering(NamedTuple):
     tree: Tree
     error: float
     labels: Array
+    coarse: Coarse | None = None
 
 
 class Tiles:
@@ -101,6 +113,9 @@ class Tiles:
         def order() -> _Ordering:
             nonlocal sketch
             ordering, sketch = _order(self._points, queries, None, effort, headroom, runtime)
+            if headroom > 1 and sketch is not None and _reads_most(self._points, ordering, sketch):
+                words = sketch.words[:, ordering.frame.stage_starts[-2] :]
+                return ordering._replace(coarse=make_coarse(words, runtime))
             return ordering
 
         return self._memo.get("ordering", order, lambda made: made.effort >= effort), sketch
@@ -120,6 +135,27 @@ def _order(
     labels = np.arange(len(reference), dtype=np.int32) if labels is None else labels
     ordering = _Ordering(effort, frame, tree, sketch.error, labels)
     return ordering, sketch if queries is reference else None
+
+
+def _is_small(tree: Tree) -> bool:
+    return tree.size <= _MOST_IN_TABLE and tree.tiles.size <= _CACHED_CELLS // 2
+
+
+def _reads_most(points: Points, ordering: _Ordering, sketch: Sketch) -> bool:
+    """Whether a trial shows that a lone query would be quicker among the coarse rows."""
+    frame, tree, size = ordering.frame, ordering.tree, len(points)
+    if not (points.euclidean and 32 <= points.columns <= MOST_COLUMNS and size > _LEAST_COARSE):
+        return False
+    rules = Rules(100, -1, 0.0, frame.stage_slack, frame.stage_starts)
+    asked = _as_queries(points, sketch, np.full(size, 4 * frame.radius))
+    tried = tree.order[size // 16 : size : size // 8].copy()
+    cost = scan(_in_words(frame), tree, asked, tried, rules, 1, usual_room(rules.k))[2]
+    return cost > _COARSE_SHARE * len(tried) * size * points.columns / 2
+
+
+def _as_queries(points: Points, sketch: Sketch, reach: Array) -> Queries:
+    times = frozen(np.ascontiguousarray(points.times, np.int64))
+    return Queries(sketch.words, sketch.guide, times, reach)
 
 
 @dataclass(frozen=True)
@@ -171,21 +207,14 @@ class _Job:
         limit: Array,
     ) -> tuple[Array, Array]:
         """The queries that need a finer frame, and all queries' limits."""
-        k, runtime, (_, frame, tree, error, labels) = (
-            self.distances.shape[1],
-            self.runtime,
-            ordering,
-        )
-        block, error = (
-            _block_size(frame.guide_axes, reference, queries, runtime),
-            error + sketch.error,
-        )
+        _, frame, tree, error, labels, coarse = ordering
+        k, runtime, error = self.distances.shape[1], self.runtime, error + sketch.error
+        block = _block_size(frame.guide_axes, reference, queries, runtime)
         rules = Rules(k, self.window, 2 * error, frame.stage_slack, frame.stage_starts)
         reach = np.minimum(limit, 4 * frame.radius * frame.step)
         reach /= frame.step
         reach += error
-        times = frozen(np.ascontiguousarray(queries.times, np.int64))
-        asked, metric = Queries(sketch.words, sketch.guide, times, reach), _in_words(frame)
+        asked, metric = _as_queries(queries, sketch, reach), _in_words(frame)
 
         def settle(which: Array, found: Array, counts: Array) -> Array:
             out = targets[which], self.distances, self.indices
@@ -196,7 +225,11 @@ class _Job:
             size = min(block, len(which))
             return settle(which, *scan(metric, tree, asked, which, rules, size, capacity)[:2])
 
-        if queries is reference:
+        if coarse is not None and len(queries) <= MOST_QUERIES and self.window < 0:
+            pending = scan_coarsely(metric, coarse, asked, rules, runtime, settle)
+        elif reference.euclidean and not frame.guide_axes and _is_small(tree):
+            pending = scan_by_table(metric, tree, asked, rules, runtime, settle)
+        elif queries is reference:
             pending = scan_mutually(metric, tree, asked, rules, runtime, settle)
         else:
             pending = tree_order(sketch.guide, block, runtime)[0]
@@ -231,7 +264,9 @@ def _block_size(guide_axes: int, reference: Points, queries: Points, runtime: Ru
         return min(max(32 * len(queries) // len(reference), 4), 32)
     if len(reference) * reference.columns <= _CACHED_CELLS:  # fresh memory for piles is the cost
         return 32
-    return min(512 if guide_axes else 256, -(-len(queries) // (8 * runtime.threads)) * 8)
+    # A block walks the tree in one order, which suits its queries only if they lie close together.
+    most = min(max(2048 * len(queries) // len(reference), 96), 512) // 8 * 8 if guide_axes else 256
+    return min(most, -(-len(queries) // (8 * runtime.threads)) * 8)
 
 
 def _task_size(block: int, queries: int, words: int, capacity: int, runtime: Runtime) -> int:
