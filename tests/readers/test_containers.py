@@ -148,6 +148,48 @@ def test_a_saved_frame_has_the_roles_of_the_frame(tmp_path, suffix):
         assert data.columns == ("x", "y") and set(data.labels) == set(frame) - {"x", "y"}
 
 
+@pytest.mark.parametrize(
+    ("cell", "kind"),
+    [
+        ("a", pl.Categorical),
+        ("a", pl.Enum(["b", "a"])),
+        (b"a", pl.Binary),
+        (["a"], pl.List(pl.String)),
+        (["a"], pl.Array(pl.String, 1)),
+        (["a"], pl.List(pl.Categorical)),
+        ({"tags": ["a"]}, None),
+    ],
+)
+def test_text_as_polars_saves_it(tmp_path, cell, kind):
+    other = pl.Series([cell, None] * 20, dtype=kind)
+    frame = pl.DataFrame({"x": np.sin(np.arange(40)), "y": np.cos(np.arange(40)), "other": other})
+    frame.write_ipc(path := tmp_path / "t.arrow")
+    for data in (intdim.read(path), open_path(path, Runtime(), 0)):
+        assert data.columns == ("x", "y") and list(data.labels) == list(as_dataset(frame).labels)
+    assert repr(intdim.read(path).labels) == repr(as_dataset(frame).labels)
+
+
+def test_integers_that_arrow_lacks_are_not_called_damage(tmp_path):
+    frame = pl.DataFrame({"n": pl.Series([5, 1, 5, 2], dtype=pl.Int128)})
+    np.testing.assert_array_equal(as_dataset(frame), [[5], [1], [5], [2]])
+    frame.write_ipc(tmp_path / "t.arrow")
+    with pytest.raises(intdim.InputError, match="is Feather or Arrow, but holds something"):
+        intdim.read(tmp_path / "t.arrow")
+
+
+def test_dates_that_were_saved_as_numbers_are_no_features(tmp_path):
+    days = np.random.default_rng(0).integers(1, 29, 60)
+    dates = {
+        "Date": 45_000 + days,
+        "order_date": 45_000.5 + days,
+        "date of birth": 19_700_100 + days,
+    }
+    measured = {"sales_to_date": 45_000 + days, "due date": days, "x": np.sin(days)}
+    path = write_csv(dates | measured, tmp_path / "t.csv")
+    for data in (as_dataset(dates | measured), intdim.read(path)):
+        assert data.columns == tuple(measured) and "(dates)" in data.findings[0].message
+
+
 def test_categories_and_durations_need_no_note_from_pandas(tmp_path):
     numbers = pa.array(np.arange(50) % 7 * 10)
     others = {"site": numbers.dictionary_encode(), "wait": numbers.cast(pa.duration("s"))}

@@ -199,6 +199,8 @@ FP8 = b'{"h":{"dtype":"F8_E4M3","shape":[2,2],"data_offsets":[0,4]}}'
         ("t.xtc", b"\0\0\x07\xcb\xff", "molecular.*how-to/molecules"),
         ("t.dat", b"CDF\x01\0\0\0\xff", "NetCDF.*xarray"),
         ("t.nc", b"\x89HDF\r\n\x1a\n", "NetCDF.*xarray"),
+        ("t.html", b'<table border="1">\n<td>1.5</td>\n', "HTML table.*read_html"),
+        ("t.txt", b'<?xml version="1.0"?>\n<x>1.5</x>\n', "XML.*read_xml"),
         ("t.png", b"\x89PNG\r\n", "one image.*folder"),
         ("t.safetensors", struct.pack("<Q", len(FP8)) + FP8 + bytes(4), r"FP8.*float\(\)"),
         ("t.txt", b"ACGT\nTTGACC\nGGA\nCAT\n", "holds text.*--metric precomputed"),

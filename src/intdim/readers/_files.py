@@ -49,6 +49,11 @@ def faults_named(form: Format, options: Options) -> Iterator[None]:
                 "--encoding utf-16."
             ) from error
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        if isinstance(error, NotImplementedError):
+            raise InputError(
+                f"The file is {form.name}, but holds something that is not read: "
+                f"{cause.rstrip('.')}. Save its numbers again, as plain floats."
+            ) from error
         raise InputError(f"The file is cut short, damaged or not {form.name}: {cause}") from error
 
 

@@ -57,6 +57,8 @@ _FOREIGN = (
     _Foreign("MuData", ".h5mu", None, "Use mudata.read(FILE)['rna'].write_h5ad(NEW)"),
     _Foreign("a Seurat object", ".h5seurat", None, "In R, convert it with SeuratDisk::Convert"),
     _Foreign("a tar archive", ".tar .tgz", None, "Unpack it, and give the file or folder inside"),
+    _Foreign("an HTML table", "", rb"\s*<table[ >]", "Use pandas.read_html(FILE)[0].to_csv(NEW)"),
+    _Foreign("XML", ".xml", rb"<\?xml ", "Use " + _TO_PARQUET.format("read_xml")),
     _Foreign("a PDF document", ".pdf", rb"%PDF-", "Save the table itself as CSV"),
     _Foreign(
         "compressed sound",

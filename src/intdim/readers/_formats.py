@@ -31,7 +31,7 @@ _FORMATS = (
     _LIBSVM,
     Format("Parquet", "parquet", ".parquet .pq", (b"PAR1",)),
     Format("Feather or Arrow", "feather", ".feather .arrow .arrows .ipc", (b"ARROW1",)),
-    Format("JSON Lines", "jsonl", ".jsonl .ndjson .json"),
+    Format("JSON", "jsonl", ".jsonl .ndjson .json"),
     Format("a spreadsheet", "spreadsheet", ".xlsx .xlsm .xls .ods", (_ZIP, _OLD_OFFICE), True),
     Format("ARFF", "arff", ".arff"),
     Format("Matrix Market", "mtx", ".mtx", (b"%%MatrixMarket",)),

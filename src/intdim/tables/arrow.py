@@ -42,7 +42,8 @@ def field_names(schema: Any, prefix: str = "") -> list[str]:
 
 
 def _columns(name: str, cells: Any) -> Iterator[Column]:
-    kind = cells.type
+    kind = _without_views(cells.type)
+    cells = cells if kind == cells.type else cells.cast(kind)
     if isinstance(kind, pa.BaseExtensionType):
         if kind.extension_name == "arrow.uuid":
             yield Column(name, np.fromiter(cells.to_pylist(), object))
@@ -66,6 +67,21 @@ def _columns(name: str, cells: Any) -> Iterator[Column]:
         yield Column(name, _plain(cells) if matrix is None else matrix)
 
 
+def _without_views(kind: Any) -> Any:
+    """Polars saves text as views, which Arrow cannot decode inside categories or lists."""
+    if types.is_string_view(kind):
+        return pa.large_string()
+    if types.is_binary_view(kind):
+        return pa.large_binary()
+    if not (types.is_dictionary(kind) or _is_list(kind)):
+        return kind
+    if (inner := _without_views(kind.value_type)) == kind.value_type:
+        return kind
+    if _is_list(kind):
+        return pa.large_list(inner)
+    return pa.dictionary(kind.index_type, inner, kind.ordered)
+
+
 def _has_fields(kind: Any) -> bool:
     return types.is_struct(kind) and [field.name for field in kind] != _SPARK_VECTOR
 
@@ -80,7 +96,7 @@ def _is_list(kind: Any) -> bool:
 
 def _plain(cells: Any) -> Array:
     kind = cells.type
-    if types.is_string_view(kind) or types.is_time(kind):
+    if types.is_time(kind):
         cells = cells.cast(pa.large_string())
     elif types.is_decimal(kind):  # by way of text, which rounds once and keeps long ids whole
         cells = cells.cast(pa.string())

@@ -67,7 +67,10 @@ def _from_polars(frame: Any) -> Table:
         if series.dtype.is_object():  # Arrow would get their addresses
             columns.append(Column(series.name, series.to_numpy()))
         else:
-            columns += from_arrow(series.to_frame().to_arrow()).columns
+            is_long = str(series.dtype).endswith("Int128")  # which Arrow lacks
+            columns += from_arrow(
+                (series.cast(str) if is_long else series).to_frame().to_arrow()
+            ).columns
     return Table(columns)
 
 

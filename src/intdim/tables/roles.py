@@ -23,6 +23,9 @@ _TIME_NAME = re.compile(
     r"(t|(elapsed |unix )?time|time ?(stamp|step)|datetime|date|frame|step|elapsed|seconds)"
     r"( in)?( ([munpfµ]?s|m?secs?|seconds|min|minutes|h|hr|hours|d|days|utc))?"
 )
+_DATE_NAME = re.compile(r"(?!.* to date)(.* )?(date|datetime|time ?stamp)( of .*)?")
+#: Spreadsheets count days from 1900, so their dates since 1928 are above this, as are Unix times.
+_LEAST_DATE = 10_000
 _CLASS_NAMES = {"label", "labels", "class", "cluster", "target"}
 _GLANCE = 64
 
@@ -40,7 +43,8 @@ def is_id_name(name: str) -> bool:
 def is_telling(name: str) -> bool:
     """Whether a column of this name may be no feature, given the right values."""
     plain = " ".join(_words(name))
-    return names_rows(name) or plain in _CLASS_NAMES or _TIME_NAME.fullmatch(plain) is not None
+    is_when = _TIME_NAME.fullmatch(plain) or _DATE_NAME.fullmatch(plain)
+    return names_rows(name) or plain in _CLASS_NAMES or bool(is_when)
 
 
 def numeric_role(
@@ -69,10 +73,10 @@ def numeric_role(
             return "times"
     if name is None and first and len(others) > 1 and _is_clock(values):
         return "times" if is_text else None
+    if _DATE_NAME.fullmatch(plain or "") and values.min() > _LEAST_DATE:
+        return "dates"
     if not is_whole(values[:_GLANCE]):
         return None
-    if plain in ("date", "timestamp") and np.nanmin(values) > 10**7:
-        return "dates"
     if plain in _CLASS_NAMES and is_whole(values) and repeats(values):
         return "classes"
     if not _all_distinct(_filled(values[:_GLANCE])):
