@@ -64,7 +64,7 @@ def columns(jobs, python):
         script = DADAPY.format(clock=time.perf_counter.__name__, jobs=jobs, count=count)
         with tempfile.TemporaryDirectory() as folder:
             np.save(path := Path(folder, "x.npy"), X)
-            command = [python, "-c", script, path]
+            command = [python, "-W", "ignore", "-c", script, path]
             printed = subprocess.check_output(command, cwd=Path(__file__).parent).split()
         ours = partial(intdim.select_columns, X, most=count, tolerance=0, n_jobs=jobs)
         yield f"{count} of {width} columns, {rows:,} rows", ours, "DADApy", float(printed[-1])

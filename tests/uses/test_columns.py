@@ -59,6 +59,22 @@ def test_columns_that_tell_only_together_are_found():
     assert sorted(select_columns(table, "kind").columns) == [2, 5]
 
 
+def test_one_targets_units_do_not_drown_out_another():
+    targets = np.column_stack([NOISE[:, [2, 3]] * [1e6, 1], np.full(600, 0.1)])
+    assert sorted(select_columns(NOISE, targets).columns) == [2, 3]
+    assert select_columns(NOISE, targets, keep_units=True).columns == [2]
+
+
+def test_times_are_quantities_and_names_are_no_target():
+    waits = (NOISE[:, 4] * 1e8).astype("m8[s]")
+    waits[7] = "NaT"
+    for target in (waits, np.datetime64("2020") + waits):
+        result = select_columns(NOISE, target, drop_missing=True)
+        assert result.columns == [4] and result.imbalance[0] < 0.01 and result.n_used == 599
+    with pytest.raises(InputError, match="differs in every row"):
+        select_columns(NOISE, [f"row {row}" for row in range(600)])
+
+
 def test_a_target_of_noise_needs_no_column():
     result = select_columns(NOISE[:, :7], NOISE[:, 7])
     assert result.columns == [] and result.imbalance.min() > 0.9 and "None of the 7" in str(result)

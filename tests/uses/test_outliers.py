@@ -128,6 +128,7 @@ def test_missing_rows_and_groups():
     [
         (POINTS, {"method": "lof"}, "one of dao, idos, knn"),
         (POINTS, {"local_k": 1}, "at least 2"),
+        (POINTS, {"k": 20, "reference": 10}, "reference.*at least 21"),
         (POINTS, {"method": "knn", "local_k": 9}, "takes no local_k"),
         (POINTS[:20], {"k": 20}, "at least 21 distinct rows"),
         (np.ones((50, 3)), {}, "1 distinct row"),

@@ -58,11 +58,9 @@ def outlier_scores(
     """
     if require_choice("method", method, METHODS) == "knn" and local_k is not None:
         raise InputError("knn uses no local dimension, so it takes no local_k.")
-    question = partial(
-        score_outliers,
-        method=method,
-        k=None if k is None else require_integer("k", k, 1),
-        local_k=None if local_k is None else require_integer("local_k", local_k, 2),
-        reference=None if reference is None else require_integer("reference", reference, 3),
-    )
+    k = None if k is None else require_integer("k", k, 1)
+    local_k = None if local_k is None else require_integer("local_k", local_k, 2)
+    if reference is not None:
+        reference = require_integer("reference", reference, 1 + max(k or 2, local_k or 2, 2))
+    question = partial(score_outliers, method=method, k=k, local_k=local_k, reference=reference)
     return answer(question, Index.of(X, locals()), queries, each_row=True)

@@ -57,7 +57,7 @@ def select_columns(
     >>> intdim.select_columns(X, X[:, 1] ** 2).columns
     [1]
     """
-    most = require_integer("most", most, 1)
+    most, keep_units = require_integer("most", most, 1), require_flag("keep_units", keep_units)
     tolerance = None if tolerance is None else require_level("tolerance", tolerance)
     require_same_order(X, target, "target")
     index = Index.of(X, locals())
@@ -67,10 +67,14 @@ def select_columns(
         raise InputError(
             f"Choosing columns needs coordinates, and a metric of: {', '.join(allowed)}."
         )
-    wanted = None if target is None else read_target(target, data, index.settings.drop_missing)
+    wanted = (
+        None
+        if target is None
+        else read_target(target, data, index.settings.drop_missing, keep_units)
+    )
     notes = () if wanted is None else wanted.findings
     may_rescale = metric == "euclidean" and not index.settings.standardize
-    if not require_flag("keep_units", keep_units) and may_rescale:
+    if not keep_units and may_rescale:
         if wanted is not None:
             index = index.standardized()
         elif cause := _dominant_column(index.view(whole=True), index):

@@ -25,11 +25,11 @@ class Target:
     findings: tuple[Finding, ...] = ()
 
 
-def read_target(target: Any, data: Dataset, drop_missing: bool) -> Target:
+def read_target(target: Any, data: Dataset, drop_missing: bool, keep_units: bool) -> Target:
     rows, width = data.values.shape
     is_list = isinstance(target, list | tuple) and 0 < len(target) != rows
     if not isinstance(target, str | int | np.integer) and not (is_list and len(target) <= width):
-        return _given(target, rows, drop_missing)
+        return _given(target, rows, drop_missing, keep_units)
     names = target if is_list else [target]
     labels = [str(name) for name in names if str(name) in data.labels]
     if not labels:
@@ -39,10 +39,11 @@ def read_target(target: Any, data: Dataset, drop_missing: bool) -> Target:
         return Target(places)
     if len(labels) < len(names):
         raise InputError(f"The target {labels[0]!r} holds labels, so it cannot join measurements.")
-    return _given(np.ma.column_stack([data.labels[name] for name in labels]), rows, drop_missing)
+    cells = np.ma.column_stack([data.labels[name] for name in labels])
+    return _given(cells, rows, drop_missing, keep_units)
 
 
-def _given(target: Any, rows: int, drop_missing: bool) -> Target:
+def _given(target: Any, rows: int, drop_missing: bool, keep_units: bool) -> Target:
     cells = np.asanyarray(from_tensors(target))
     if cells.ndim not in (1, 2) or len(cells) != rows or not cells.size:
         raise InputError(
@@ -57,13 +58,24 @@ def _given(target: Any, rows: int, drop_missing: bool) -> Target:
     message = f"The target is missing or infinite in {counted(rows - is_known.sum(), 'row')}"
     if not is_known.any() or not (is_known.all() or drop_missing):
         raise InputError(f"{message}; drop_missing (--drop-missing) leaves such rows out.")
-    unit = unit_for(values[is_known].min(axis=0), values[is_known].max(axis=0))
+    known, metric = values[is_known], kinds.pop()
+    if metric == "hamming" and all(len(np.unique(labels)) == len(known) for labels in known.T):
+        raise InputError(
+            "The target is text that differs in every row, so no two rows are alike in it. "
+            "Give classes that repeat, or numbers."
+        )
+    unit = unit_for(known.min(axis=0), known.max(axis=0))
+    if metric == "euclidean" and not keep_units:  # else one target's units drown out the others
+        spread = np.std(known / unit, axis=0)
+        unit = unit * np.where(np.ptp(known, axis=0) > 0, spread, 1)
     findings = () if is_known.all() else (Finding("missing", f"{message}, left out."),)
-    return Target((), replace(Points.of(values / unit), metric=kinds.pop()), findings)
+    return Target((), replace(Points.of(values / unit), metric=metric), findings)
 
 
 def _as_numbers(cells: Array) -> tuple[Array, str]:
     """With their metric: labels are numbered, and are only ever equal or not."""
+    if cells.dtype.kind in "Mm":
+        cells = np.ma.masked_where(np.isnat(cells), cells.astype(float))
     if cells.dtype.kind in "biuf":
         return np.ma.filled(cells.astype(float), np.nan), "euclidean"
     text = np.array(["" if cell is None else str(cell) for cell in cells.tolist()])
