@@ -119,13 +119,13 @@ def is_whole(values: Array) -> bool:
 
 def repeats(values: Array) -> bool:
     """Whether each value occurs twice on average, as those of a label do."""
-    return 2 * len(np.unique(values)) <= len(values)
+    return 2 * _count_distinct(values) <= len(values)
 
 
 def tells_rows_apart(cells: Array) -> bool:
     """Whether nine cells in ten are different."""
-    distinct = set(cells) if cells.dtype == object else np.unique(cells)
-    return 10 * len(distinct) >= 9 * len(cells)
+    distinct = len(set(cells)) if cells.dtype == object else _count_distinct(cells)
+    return 10 * distinct >= 9 * len(cells)
 
 
 def _filled(values: Array) -> Array:
@@ -133,8 +133,13 @@ def _filled(values: Array) -> Array:
 
 
 def _all_distinct(values: Array) -> bool:
-    ordered = np.sort(values)
-    return bool(np.all(ordered[1:] > ordered[:-1]))
+    return _count_distinct(values) == len(values)
+
+
+def _count_distinct(values: Array) -> int:
+    """Not counting missing ones. Sorting is far faster than the hashing of `np.unique`."""
+    ordered = np.sort(values, axis=None)
+    return min(len(ordered), 1) + int(np.count_nonzero(ordered[1:] > ordered[:-1]))
 
 
 @lru_cache(maxsize=64)
