@@ -203,7 +203,7 @@ FP8 = b'{"h":{"dtype":"F8_E4M3","shape":[2,2],"data_offsets":[0,4]}}'
         ("t.txt", b'<?xml version="1.0"?>\n<x>1.5</x>\n', "XML.*read_xml"),
         ("t.png", b"\x89PNG\r\n", "one image.*folder"),
         ("t.safetensors", struct.pack("<Q", len(FP8)) + FP8 + bytes(4), r"FP8.*float\(\)"),
-        ("t.txt", b"ACGT\nTTGACC\nGGA\nCAT\n", "holds text.*--metric precomputed"),
+        ("t.txt", b"ACGT\nTTGACC\nGGA\nCAT\n", 'holds text.*metric="precomputed"'),
         ("t.txt", b"1 5\n2 6 9\n1 3 4 8\n7\n2 3 4 5 6\n", "unequal length.*jaccard"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
