@@ -64,7 +64,7 @@ def _given(target: Any, rows: int, drop_missing: bool, keep_units: bool) -> Targ
             "The target is text that differs in every row, so no two rows are alike in it. "
             "Give classes that repeat, or numbers."
         )
-    unit = unit_for(known.min(axis=0), known.max(axis=0))
+    unit: Any = unit_for(known.min(axis=0), known.max(axis=0))
     if metric == "euclidean" and not keep_units:  # else one target's units drown out the others
         spread = np.std(known / unit, axis=0)
         unit = unit * np.where(np.ptp(known, axis=0) > 0, spread, 1)
