@@ -2,6 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from pandas import DataFrame
 from scipy.integrate import odeint
 from shapes import codes
 
@@ -52,9 +53,37 @@ def test_henon_at_any_scale():
     assert intdim.estimate(embedded, "mle", k=20).dimension == pytest.approx(1.25, 0.1)
 
 
-def test_noise_and_short_records_are_called_so():
-    assert "not_unfolded" in codes(intdim.delay_embedding(np.random.default_rng(0).random(2000)))
-    assert "short_record" in codes(intdim.delay_embedding(lorenz(0.002, 50_000)[:2500, 0]))
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_clock_with_uneven_steps_is_no_channel(place):
+    clock, series = np.cumsum(np.random.default_rng(0).integers(10, 30, 500)), henon(500)
+    embedded = intdim.delay_embedding(np.insert(series[:, None], place, clock, axis=1), 1, 2)
+    assert np.array_equal(embedded, intdim.delay_embedding(series, 1, 2))
+    assert f"column {place}" in embedded.findings[0].message
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_smooth_signal_at_uneven_times_is_put_on_an_even_clock(is_named):
+    times = np.cumsum(np.random.default_rng(0).uniform(0.05, 0.25, 1000))
+    table = np.c_[times, np.sin(times)]
+    embedded = intdim.delay_embedding(
+        DataFrame(table, columns=["time", "x"]) if is_named else table
+    )
+    even = np.sin(np.linspace(times[0], times[-1], 1000))
+    assert embedded.record.values[:, 0] == pytest.approx(even, abs=1e-3)
+    assert "uneven_steps" in codes(embedded)
+
+
+def test_rounded_time_stamps_do_not_move_the_readings():
+    times = np.arange(1000) / 30
+    embedded = intdim.delay_embedding(np.c_[times.round(2), np.sin(5 * times)])
+    assert np.array_equal(embedded.record.values[:, 0], np.sin(5 * times))
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_repeats_that_differ_by_round_off_are_copies(dtype):
+    embedded = intdim.delay_embedding(np.sin(np.arange(3000) * np.pi / 25).astype(dtype))
+    assert len(np.unique(embedded, axis=0)) == 50
+    assert intdim.estimate(embedded, "pca").n_used == 50
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,33 @@
 """Delay embedding, with its lag and size chosen from the series."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.data.dataset import Dataset
-from intdim.data.series import channels_of, delay_vectors, time_scales
+from intdim.data.clocks import is_clock, is_even, resampled
+from intdim.data.cycles import find_cycle
+from intdim.data.dataset import Dataset, Record
+from intdim.data.series import (
+    autocorrelation,
+    channels_of,
+    delay_vectors,
+    standardized,
+    time_scales,
+)
 from intdim.findings import Finding, InputError, counted, require_integer
 from intdim.index import Index
 from intdim.loading import load
 from intdim.neighbors.search import Searcher
+from intdim.tables.roles import names_rows
 
 _LARGEST_SIZE = 12
 _TESTED_ROWS = 1000
 _SEARCHED_STEPS = 200_000
 _FALSE_STRETCH, _FALSE_REACH = 15.0, 2.0
-_UNFOLDED_SHARE, _NOISY_SHARE = 0.01, 0.1
+_UNFOLDED_SHARE = 0.01
 _LEAST_ROWS = 10
-_ENOUGH_LAGS = 200
 
 
 def delay_embedding(
@@ -32,24 +41,27 @@ def delay_embedding(
 
     With `blocks`, the vectors do not overlap, and a given `size` means that many consecutive
     steps unless `lag` is given too. The result carries a `time_window`, so that points close in
-    time are not each other's neighbours.
+    time are not each other's neighbours. It also keeps the series: `estimate` by default follows
+    that through all sizes and tests it against noise, whatever `lag` and `size` are.
     """
     lag = None if lag is None else require_integer("lag", lag, 1)
     size = None if size is None else require_integer("size", size, 1)
     record = load(series)
     if not isinstance(record, Dataset):
         raise InputError("delay_embedding needs a series, not neighbour lists.")
-    values = channels_of(record)
-    natural_lag, memory = time_scales(values)
-    chosen, findings = lag is None or size is None, record.findings
+    values, findings = _without_clocks(record)
+    cycle, values = find_cycle(values)
+    natural_lag, memory = time_scales(autocorrelation(standardized(values)))
+    chosen = lag is None or size is None
     if lag is None:
         lag = 1 if blocks and size is not None else natural_lag
+    # The repeats of a cycle are copies, so its points have no neighbours but those close in time.
+    apart = None if cycle else memory
     if size is None:
-        size, doubts = _unfolding_size(values[:_SEARCHED_STEPS], lag, memory)
-        findings += doubts
+        size = _unfolding_size(values[:_SEARCHED_STEPS], lag, apart)
 
     stride = size * lag if blocks else 1
-    window = memory // stride if blocks else _window(lag, size, memory)
+    window = (apart or 0) // stride if blocks else _window(lag, size, apart)
     needed = (size - 1) * lag + 1 + (2 * window + _LEAST_ROWS - 1) * stride
     if len(values) < needed:
         raise InputError(
@@ -62,23 +74,48 @@ def delay_embedding(
             f"the time window is {counted(window, 'row')}."
         )
         findings += (Finding("embedding", message),)
-    if len(values) < _ENOUGH_LAGS * natural_lag:
-        message = (
-            f"The record is too short to trust: it holds about {len(values) // natural_lag} "
-            f"independent readings, and an attractor takes at least {_ENOUGH_LAGS}. "
-            "Record for longer; sampling faster does not help."
-        )
-        findings += (Finding("short_record", message, doubt=True),)
-    vectors, origin = delay_vectors(values, lag, size, stride), (len(values), values.shape[1], lag)
-    return Dataset(vectors, findings=findings, time_window=window, series=origin)
+    return Dataset(
+        delay_vectors(values, lag, size, stride),
+        findings=findings,
+        time_window=window,
+        record=Record(values.copy(), lag, size, cycle, is_whole=not blocks),
+    )
 
 
-def _window(lag: int, size: int, memory: int) -> int:
+def _without_clocks(record: Dataset) -> tuple[Array, tuple[Finding, ...]]:
+    """The measured channels, at even times where that can be done."""
+    values, findings = channels_of(record), record.findings
+    clocks = [number for number, column in enumerate(values.T) if is_clock(column)]
+    times = _labelled_times(record)
+    if clocks and np.any((others := np.delete(values, clocks, axis=1)) != others[0]):
+        names = " and ".join(record.column_name(number) for number in clocks)
+        message = f"Left out {names}: what only rises or only falls is a clock, not a channel."
+        findings += (Finding("clock", message),)
+        times = values[:, 0].astype(np.float64) if times is None and clocks[0] == 0 else times
+        values = others
+    if times is None or is_even(times):
+        return values, findings
+    even = resampled(values, times)
+    done = "counted as equal" if even is None else "made even by interpolation"
+    message = f"The time steps are uneven, and were {done}."
+    return values if even is None else even, (*findings, Finding("uneven_steps", message))
+
+
+def _labelled_times(record: Dataset) -> Array | None:
+    """A clock that was set aside when the table was read."""
+    for name, cells in record.labels.items():
+        with suppress(TypeError, ValueError):
+            if not names_rows(name) and is_clock(times := np.asarray(cells).astype(np.float64)):
+                return times
+    return None
+
+
+def _window(lag: int, size: int, memory: int | None) -> int:
     """Vectors are related while their spans overlap, and until the series forgets."""
-    return (size - 1) * lag + memory
+    return 0 if memory is None else (size - 1) * lag + memory
 
 
-def _unfolding_size(values: Array, lag: int, memory: int) -> tuple[int, tuple[Finding, ...]]:
+def _unfolding_size(values: Array, lag: int, memory: int | None) -> int:
     """One more than the first size that leaves no false neighbours, or else about the fewest."""
     values = values / np.abs(values.astype(np.float64)).max(initial=np.finfo(float).tiny)
     shares: list[float] = []
@@ -86,25 +123,17 @@ def _unfolding_size(values: Array, lag: int, memory: int) -> tuple[int, tuple[Fi
         if (share := _false_share(values, lag, size, memory)) is None:
             break
         if share <= _UNFOLDED_SHARE:
-            return size + 1, ()
+            return size + 1
         shares.append(share)
     if not shares:
         raise InputError(
             f"The series is too short to choose a size at a lag of {lag:,}. "
             "Give a longer record, or the size."
         )
-    size = int(np.argmax(np.array(shares) <= min(shares) + _UNFOLDED_SHARE)) + 2
-    if min(shares) <= _NOISY_SHARE:
-        return size, ()
-    message = (
-        f"No size up to {len(shares)} unfolds the series: {min(shares):.0%} of nearest neighbours "
-        "stay false. It may be noise, too short or of high dimension, and then the estimate "
-        "follows the size."
-    )
-    return size, (Finding("not_unfolded", message, doubt=True),)
+    return int(np.argmax(np.array(shares) <= min(shares) + _UNFOLDED_SHARE)) + 2
 
 
-def _false_share(values: Array, lag: int, size: int, memory: int) -> float | None:
+def _false_share(values: Array, lag: int, size: int, memory: int | None) -> float | None:
     """The share of nearest neighbours that one more reading tears apart; None if untestable."""
     window = _window(lag, size, memory)
     if len(values) - size * lag < 2 * window + _LEAST_ROWS:

@@ -185,7 +185,7 @@ class Index:
 
         sparse = queries is not None and is_large(queries.values) and not is_large(data.values)
         checked, sample = self._built(data, streamed, sparse)
-        sample = replace(sample, seed=settings.seed, runtime=settings.runtime)
+        sample = replace(sample, record=data.record, seed=settings.seed, runtime=settings.runtime)
         findings = data.findings + checked.findings
         if queries is not None:
             points, numbers, missing = checked.queries(queries, settings)
@@ -300,6 +300,8 @@ class Index:
             message += ", drawn at random, since the whole does not fit the memory budget"
         findings += (Finding("subsample", f"{message}."),) * (len(rows) < len(self))
         part = replace(data, values=values, labels={}, id_column=None, findings=findings)
+        if data.record is not None and len(rows) < len(self):
+            part = replace(part, record=replace(data.record, is_whole=False))
         return shallow_copy(self)._hold(part, replace(settings, sample=None), rows)
 
 

@@ -18,6 +18,9 @@ MOST_CONTRASTED = 40
 #: What the number means, by `details["kind"]`.
 _KINDS = {
     "whole": "This is a whole number of directions that the data moves along.",
+    "attractor": "This is the dimension of the attractor behind the series.",
+    "cycle": "The series runs round a closed curve.",
+    "torus": "The series is quasi-periodic, with this many independent frequencies.",
     "signal": "This is the dimension of the signal{noise}.",
     "effective": "This is an effective dimension, at the finest scale that these rows reach.",
     "fractional": "No whole number stands out: the data is fractal, or too curved for these rows.",
@@ -164,6 +167,11 @@ class Estimate(Result):
 
     def _verdict(self) -> str:
         dimension, low, high = self._figures()
+        if high == "inf":
+            return (
+                f"No finite dimension was found: it is at least {low} (95% interval open above), "
+                f"by {self.method} from {counted(self.n_used, 'point')}."
+            )
         return (
             f"Dimension {dimension} (95% interval {low} to {high}, for the {self.covers}), "
             f"by {self.method} from {counted(self.n_used, 'point')}. {self._meaning()}"
@@ -171,7 +179,8 @@ class Estimate(Result):
 
     def _cells(self) -> dict[str, str]:
         dimension, low, high = self._figures()
-        return {"dimension": dimension, "95% interval": f"{low} to {high}"}
+        span = f"{low} or more" if high == "inf" else f"{low} to {high}"
+        return {"dimension": dimension, "95% interval": span}
 
     def _fields(self) -> dict[str, Any]:
         return {

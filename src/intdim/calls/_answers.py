@@ -60,6 +60,10 @@ def _ask(question: Question[AnyResult], view: View, index: Index) -> AnyResult:
     if isinstance(sample, PointSample) and sample.approximate and sample.known is not None:
         findings += sample.known.findings
     options = result.options if rows is None else {**result.options, "sample": rows}
+    if sample.record is not None:
+        from intdim.estimators.series import about_record
+
+        findings = about_record(sample, result, findings)
     findings += result.findings
     return replace(result, options=options, findings=findings, settings=index.recorded)
 
@@ -83,6 +87,8 @@ def _with_remedy(
     result: AnyResult, cause: str, question: Question[Any], rescaled: View | None
 ) -> AnyResult:
     """Columns are never rescaled unasked, so say what rescaling would give."""
+    if isinstance(result, Estimate) and "curve" in result.details:
+        return result  # an attractor's dimension does not depend on the channels' units
     remedy = "If the units differ, use --standardize"
     if rescaled is not None and isinstance(result, Estimate | LocalEstimate):
         with suppress(InputError):

@@ -7,7 +7,24 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.cycles import Cycle
 from intdim.findings import Finding
+from intdim.memo import Memo
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """The series, as (step, channel), from which delay vectors of this `lag` and `size` were cut.
+
+    Unless `is_whole`, the points are blocks or a sample of it, and are measured as they are.
+    """
+
+    values: Array
+    lag: int
+    size: int
+    cycle: Cycle | None = None
+    is_whole: bool = True
+    memo: Memo = field(default_factory=Memo)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +33,7 @@ class Dataset:
 
     `labels` holds the columns that are not features, one entry per row, and `id_column` names
     the one that identifies rows. `time_window` and `metric` are the defaults for those options.
+    Delay vectors keep their `record`.
     """
 
     values: Any
@@ -25,8 +43,7 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     time_window: int | None = None
     metric: str | None = None
-    #: For a delay embedding: the series' steps and channels, and the lag.
-    series: tuple[int, int, int] | None = None
+    record: Record | None = field(default=None, repr=False)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         dense = self.values.toarray() if hasattr(self.values, "toarray") else self.values

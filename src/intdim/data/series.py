@@ -41,14 +41,23 @@ def channels_of(record: Dataset) -> Array:
     return values
 
 
-def time_scales(values: Array) -> tuple[int, int]:
-    """A lag, and the steps over which the series stays correlated with itself."""
+def standardized(values: Array) -> Array:
+    """The channels that vary, each with mean 0 and variance 1."""
     varying = values[:, np.any(values != values[0], axis=0)].astype(np.float64)
     varying /= np.abs(varying).max(axis=0)
-    varying = (varying - varying.mean(axis=0)) / varying.std(axis=0)
-    length = 2 << (len(values) - 1).bit_length()
-    power = sum(np.abs(np.fft.rfft(channel, length)) ** 2 for channel in varying.T)
-    correlation = np.fft.irfft(power)[: len(values)] / varying.size
+    return (varying - varying.mean(axis=0)) / varying.std(axis=0)
+
+
+def autocorrelation(centred: Array) -> Array:
+    """Of all the channels together, at each lag from 0."""
+    length = 2 << (len(centred) - 1).bit_length()
+    power = sum(np.abs(np.fft.rfft(channel, length)) ** 2 for channel in centred.T)
+    products = np.fft.irfft(power)[: len(centred)]
+    return products / products[0]
+
+
+def time_scales(correlation: Array) -> tuple[int, int]:
+    """A lag, and the steps over which a series with this autocorrelation remembers."""
     lag, memory = (int(np.argmax(correlation < c)) for c in (_LAG_CORRELATION, _MEMORY_CORRELATION))
     return lag, memory
 

@@ -95,12 +95,29 @@ class Reruns:
         return by_parts, np.log([by_seeds])
 
 
+class Calibrated(Reruns):
+    """An estimate whose own interval allows for its size, as that of a series does."""
+
+    def __init__(self, estimate: Estimate) -> None:
+        self.estimate, self.size = estimate, estimate.n_used
+
+    def detached(self) -> "Reruns":
+        return self
+
+    def reading(self, size: int, paired: bool, freedom: int) -> Reading:
+        dimension, interval = self.estimate.dimension, self.estimate.confidence_interval()
+        reach = min(interval.high - interval.low, 2 * dimension + 1) / 2
+        scatter = np.linspace(-1, 1, 4 * freedom)[None]
+        scatter *= reach / 1.96 / scatter.std(ddof=1)
+        return Reading(dimension, scatter, np.zeros((1, _OTHER_SEEDS)), False)
+
+
 def contrast(first: Reruns, second: Reruns, paired: bool, freedom: int = 24) -> Difference:
     """The first set's dimension less the second's. Unpaired sets each give half the `freedom`."""
     size, freedom = min(first.size, second.size), freedom if paired else freedom // 2
     a, b = (side.reading(size, paired, freedom) for side in (first, second))
     sources = [a.by_parts, b.by_parts, a.by_seeds, b.by_seeds]
-    if paired and a.by_parts.shape == b.by_parts.shape:
+    if paired and not isinstance(first, Calibrated) and a.by_parts.shape == b.by_parts.shape:
         sources = [a.by_parts - b.by_parts, a.by_seeds - b.by_seeds]
     squares, freedoms = np.transpose([pooled_squares(source) for source in sources])
     if not freedoms.all():
@@ -113,7 +130,8 @@ def contrast(first: Reruns, second: Reruns, paired: bool, freedom: int = 24) -> 
     variances = squares / freedoms
     total = variances.sum()
     findings: tuple[Finding, ...] = ()
-    if size < 0.99 * (largest := max(first.estimate.n_used, second.estimate.n_used)):
+    larger = max(first, second, key=lambda side: side.estimate.n_used)
+    if size < 0.99 * (largest := larger.estimate.n_used) and not isinstance(larger, Calibrated):
         message = (
             f"Estimates move with the number of points, so both sets were measured on {size:,} "
             f"at a time, though one has {largest:,}."

@@ -11,7 +11,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.data.rows import RowMap
 from intdim.estimators import diagnostics, pooling
-from intdim.estimators.contrast import Reruns
+from intdim.estimators.contrast import Calibrated, Reruns
 from intdim.estimators.registry import Fit, Method
 from intdim.estimators.sampling import Resampled, spread_of_local
 from intdim.estimators.shared.guards import affordable
@@ -36,6 +36,11 @@ def run_global(
     method: Method, sample: Sample, given: Mapping[str, Any], repeatable: bool = False
 ) -> Estimate:
     """With `repeatable`, the result holds the `reruns` by which it is compared with another."""
+    if sample.record is not None and method.name == "auto" and sample.queries is None:
+        from intdim.estimators.series import estimate_series
+
+        estimate = estimate_series(sample, lambda points: run_global(method, points, given))
+        return replace(estimate, reruns=Calibrated(estimate)) if repeatable else estimate
     findings: tuple[Finding, ...] = ()
     if method.most_rows is not None and sample.queries is None:
         sample, findings = affordable(sample, method.most_rows)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.dataset import Record
 from intdim.data.points import Points
 from intdim.data.rows import RowMap
 from intdim.findings import InputError, counted
@@ -29,12 +30,14 @@ class Sample(ABC):
     The *centres* are the queries if there are any, else the points; `rows` leads to them from the
     rows of the input. All lengths are multiples of `unit`, which keeps their powers in range;
     divide a length given by the user by it. `counts` holds how many rows each point stands for.
+    `record` is the series that delay vectors were cut from; a subset has none.
     """
 
     unit: float = 1.0
     queries: Points | None = None
     rows: RowMap = field(default_factory=RowMap)
     counts: Array | None = None
+    record: Record | None = None
     seed: int = 0
     runtime: Runtime = field(default_factory=Runtime)
 
@@ -274,7 +277,7 @@ class PointSample(Sample):
     def subset(self, rows: Array) -> Self:
         counts = None if self.counts is None else self.counts[rows]
         part = self._searching(Searcher.of(self.points.take(rows)))
-        return replace(part, rows=RowMap(), counts=counts, approximate=False)
+        return replace(part, rows=RowMap(), counts=counts, approximate=False, record=None)
 
     def thinned(self, size: int) -> Self:
         """Once it is sparse in time, a time window would only cost it neighbours."""

@@ -23,6 +23,9 @@ _NEXT_STEPS = {
     "uncertain": "See “Dimension against scale” below: a curve with no flat stretch has no single "
     "dimension. More rows narrow the range.",
     "ties": "If the values were rounded, use them as they were before rounding.",
+    "no_attractor": "If you have reason to expect an attractor, record for longer or with less "
+    "noise. Otherwise model the series as a random process.",
+    "few_states": "If the signal is continuous, sample it at a rate that is out of step with it.",
     "short_record": "Record for longer; sampling faster does not help.",
 }
 # Findings speak to a programmer. The page shows what they point to, and says what an option does.
@@ -61,6 +64,8 @@ def to_quote(answer: Estimate, style: Format) -> tuple[str, str]:
     """The words to quote, and why those."""
     codes, span = {finding.code for finding in doubts_of(answer)}, style.interval(answer)
     figure = style.alone(answer.dimension)
+    if "no_attractor" in codes:
+        return "no attractor of low dimension", "and give no figure"
     if "varies_by_region" in codes:
         return f"about {figure} for a typical row", "and say that parts of the data differ"
     if "noise_or_dimension" in codes and answer.with_noise:
@@ -85,6 +90,9 @@ def next_steps(answer: Estimate, columns: int | None) -> list[str]:
         steps.append("Compare it with auto under “What other methods say”, which allows for bias.")
     if steps:
         return steps
+    if "curve" in answer.details:
+        size = int(2 * answer.dimension) + 1
+        return [f"To model or forecast the series, an embedding of size {size} has room for it."]
     if columns and answer.confidence_interval().high >= columns:
         return ["Keep all the columns: fewer coordinates may not hold what the data does."]
     return [

@@ -45,7 +45,9 @@ class Format:
 
 def capped(estimate: Estimate, columns: int | None) -> Estimate:
     """No data has more dimensions than columns. `details["uncapped"]` keeps a higher estimate."""
-    if columns is None:
+    # The columns of delay vectors are a choice, and bound neither an attractor nor noise.
+    is_open = estimate.covers == "true dimension" and estimate.bounds(0.95)[1] == math.inf
+    if columns is None or is_open or "curve" in estimate.details:
         return estimate
     estimate = replace(estimate, bounds=partial(_at_most, estimate.bounds, columns))
     if estimate.dimension <= columns:

@@ -10,6 +10,7 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.report.plots import histogram, plot
+from intdim.report.series import draw_series
 from intdim.results import Estimate, Profile
 
 # Small enough that the text is still legible when a phone shrinks the image.
@@ -48,6 +49,10 @@ def profile_image(profile: Profile) -> str:
             legend.get_texts()[0].set_text("flat stretch")
 
     return _image(draw)
+
+
+def series_image(answer: Estimate) -> str:
+    return _image(lambda ax: draw_series(answer, ax))
 
 
 def layers_image(answer: Estimate, layers: int) -> str:

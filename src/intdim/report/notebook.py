@@ -6,6 +6,7 @@ from intdim.report.images import result_image
 from intdim.report.labels import has_layers, largest_groups
 from intdim.report.markup import render
 from intdim.report.plots import height_for
+from intdim.report.series import has_curve
 from intdim.results import Estimate, Estimates
 from intdim.segmentation import Segmentation
 
@@ -19,7 +20,7 @@ def notebook_view(result: Any) -> str:
         image, kind = result_image(result, height=height_for(result)), "part"
     elif isinstance(result, Estimates):
         image, kind = result_image(result), "set"
-    elif has_layers(result) or not (groups or isinstance(result, Estimate)):
+    elif has_layers(result) or has_curve(result) or not (groups or isinstance(result, Estimate)):
         image = result_image(result)
     return render(
         "notebook.html",

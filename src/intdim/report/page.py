@@ -81,6 +81,8 @@ def _page(contents: Contents, origin: Origin, title: str | None) -> str:
         values["groups"] = tabulate(answer, contents.layers)
         if contents.layers:
             pictures["layers"] = images.layers_image(answer, contents.layers)
+    if "curve" in answer.details:
+        pictures["series"] = images.series_image(answer)
     if isinstance(contents.profile, Profile):
         pictures["profile"] = images.profile_image(contents.profile)
     if isinstance(local := contents.local, Local):

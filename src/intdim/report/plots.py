@@ -7,6 +7,7 @@ import numpy as np
 from intdim.arrays import Array
 from intdim.findings import counted
 from intdim.report.labels import distinct_labels, has_layers, largest_groups, ranked_groups
+from intdim.report.series import draw_series, has_curve
 from intdim.report.uses import draw_use
 from intdim.results import Difference, Estimate, Estimates, LocalEstimate, Profile
 from intdim.segmentation import Segmentation, share_text
@@ -25,6 +26,8 @@ def plot(result: Any, ax: Any = None) -> Any:
         ax = pyplot.subplots(figsize=(6.4, height_for(result)), layout="constrained")[1]
     if isinstance(result, Use):
         draw_use(result, ax)
+    elif has_curve(result):
+        draw_series(result, ax)
     elif isinstance(result, Profile):
         _profile(result, ax)
     elif isinstance(result, Segmentation):
@@ -48,7 +51,7 @@ def height_for(result: Any) -> float:
     if isinstance(result, Difference | Estimates):
         return 1.6 if isinstance(result, Difference) else 3.6
     is_histogram = isinstance(result, LocalEstimate) and not result.by_group
-    if is_histogram or isinstance(result, Profile | Use) or has_layers(result):
+    if is_histogram or isinstance(result, Profile | Use) or has_layers(result) or has_curve(result):
         return 3.6
     return 1.3 + 0.26 * len(largest_groups(result))
 

@@ -1,0 +1,86 @@
+"""Fit the model. Each member leaves out other families, which then say how wide to make it."""
+
+import numpy as np
+import torch
+from simulate import CHAOS, NOISE
+
+from intdim.estimators.series import _model as model
+from intdim.estimators.series._evidence import OCTAVES, PER_CELL
+
+_CONTEXT, _HIDDEN, _BATCH = 48, 40, 64
+
+
+def fit(data, rows, seed, epochs=40, decay=0.1, dropout=0.1, rate=4e-3):
+    evidence = data["evidence"][rows]
+    cells = evidence[:, : model.CELLS * PER_CELL].reshape(-1, PER_CELL)
+    scaling = {"mean": evidence.mean(0), "spread": evidence.std(0) + 0.02, "widening": np.ones(())}
+    scaling |= {"cell_mean": cells.mean(0), "cell_spread": cells.std(0)}
+    given = [torch.tensor(part) for part in model.inputs(evidence, scaling)]
+    kinds = torch.tensor(data["kind"][rows])
+    truth = torch.tensor(np.log(data["dimension"][rows].clip(max=99)), dtype=torch.float32)
+    torch.manual_seed(seed)
+    weights = _initial(given[0].shape[1], given[1].shape[2])
+    optimizer = torch.optim.AdamW(weights.values(), weight_decay=decay, fused=True)
+    steps = epochs * (len(evidence) // _BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps)
+    for _ in range(epochs):
+        for batch in torch.randperm(len(evidence)).split(_BATCH)[: len(evidence) // _BATCH]:
+            whole, around, readings = (part[batch] for part in given)
+            whole = torch.dropout(whole, dropout, True)
+            outputs = model.forward(weights, whole, around, readings, torch)
+            optimizer.zero_grad()
+            _loss(*outputs, kinds[batch], truth[batch]).backward()
+            torch.nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
+            optimizer.step()
+            schedule.step()
+    return scaling | {name: value.detach().numpy() for name, value in weights.items()}
+
+
+def _initial(whole, around):
+    shapes = {
+        "whole": (whole, _CONTEXT),
+        "around": (around, _HIDDEN),
+        "context": (_CONTEXT, _HIDDEN),
+        "hidden": (_HIDDEN, _HIDDEN),
+        "offer": (_HIDDEN, 2 * OCTAVES),
+        "last": (_CONTEXT + 2 * _HIDDEN + 1, 64),
+        "head": (64, len(model.KINDS) + len(model.PROBABILITIES)),
+    }
+    weights = {"place": 0.1 * torch.randn(model.CELLS, _HIDDEN)}
+    for name, shape in shapes.items():
+        weights[name] = torch.randn(shape) * 0.6 / shape[0] ** 0.5
+        weights[name + "_bias"] = torch.zeros(shape[1])
+    return {name: value.requires_grad_() for name, value in weights.items()}
+
+
+def _loss(logits, quantiles, kinds, truth):
+    """Quantile loss on the attractors, in units of each one's own doubt, so easy ones count."""
+    levels = torch.tensor(model.PROBABILITIES, dtype=torch.float32)
+    misses = truth[:, None] - quantiles
+    pinball = torch.maximum(levels * misses, (levels - 1) * misses) / (levels * (1 - levels)) ** 0.5
+    doubt = (quantiles[:, -2] - quantiles[:, 1]).detach() + 0.1
+    fitted = (pinball.mean(1) / doubt * (kinds != NOISE)).mean()
+    return 3 * fitted + torch.nn.functional.cross_entropy(logits, kinds, label_smoothing=0.01)
+
+
+def calibrate(data, members=6):
+    """The members' weights, stacked, and the belief of each record's member that never saw it."""
+    families = sorted(set(data["source"][data["kind"] == CHAOS]))
+    fold_of = {family: number % members for number, family in enumerate(families)}
+    sources = zip(data["source"], data["system"], strict=True)
+    folds = np.array([fold_of.get(source, system % members) for source, system in sources])
+    fitted = [fit(data, folds != fold, fold) for fold in range(members)]
+    beliefs = np.empty(len(folds), object)
+    for fold, weights in enumerate(fitted):
+        beliefs[folds == fold] = model.believe(data["evidence"][folds == fold], [weights])
+    attractors = data["kind"] != NOISE
+    quantiles = np.array([belief.quantiles for belief in beliefs[attractors]])
+    misses = np.log(data["dimension"][attractors]) - quantiles[:, model.MIDDLE]
+    offsets = quantiles - quantiles[:, model.MIDDLE, None]
+    # Stretch each quantile until the share of truths beyond it is the one that it claims.
+    widening = np.ones(len(model.PROBABILITIES))
+    for at, probability in enumerate(model.PROBABILITIES):
+        if at != model.MIDDLE:
+            widening[at] = np.quantile(misses / offsets[:, at], max(probability, 1 - probability))
+    stacked = {name: np.array([weights[name] for weights in fitted]) for name in fitted[0]}
+    return stacked | {"widening": np.tile(widening, (members, 1))}, beliefs
