@@ -1,12 +1,14 @@
 """Time the whole `estimate_local` call against the bare searches of its peers.
 
 python benchmarks/search.py MNIST.npz [CASE...]
+
+A case may also be the path of an .npy file of embeddings or images, searched at k = 100.
 """
 
 import sys
 
 import numpy as np
-from jobs.searches import with_faiss, with_scipy, with_sklearn, with_torch
+from jobs.searches import SEARCHES
 from timing import (
     best_time,
     curved_manifold,
@@ -16,7 +18,7 @@ from timing import (
     print_row,
 )
 
-CASES = ("mnist", "curved", "gaussian", "queries", "three", "small")
+CASES = ("mnist", "curved", "gaussian", "queries", "three", "small", "small-three")
 
 
 def load(case, mnist):
@@ -27,8 +29,10 @@ def load(case, mnist):
         return (points, None, 100) if case == "mnist" else (points, points[::7].copy(), 1000)
     if case == "curved":
         return curved_manifold(50_000), None, 20
-    if case == "three":
-        return rng.random((1_000_000, 3), np.float32), None, 20
+    if case.endswith(".npy"):
+        return np.load(case).astype(np.float32), None, 100
+    if case.endswith("three"):
+        return rng.random((1_000_000 if case == "three" else 2_500, 3), np.float32), None, 20
     shape, k = ((20_000, 768), 100) if case == "gaussian" else ((2_500, 72), 20)
     return rng.standard_normal(shape, np.float32), None, k
 
@@ -50,11 +54,11 @@ def main(mnist, *cases):
     print_header("Case", "intdim, s", "Peers, s", "Speed-up", "Input, MB", "Extra memory, MB")
     for case in cases or CASES:
         # Brute force on a million points, or a k-d tree in many columns, would take hours.
-        peers = [with_scipy] if case == "three" else [with_faiss, with_torch]
+        peers = ["SciPy", "pykdtree"] if case.endswith("three") else ["FAISS", "PyTorch"]
         ours, memory, size = in_fresh_process(measure, with_intdim, case, mnist)
         theirs = {
-            peer.__name__.removeprefix("with_"): in_fresh_process(measure, peer, case, mnist)[0]
-            for peer in [*peers, with_sklearn]
+            peer: in_fresh_process(measure, SEARCHES[peer], case, mnist)[0]
+            for peer in [*peers, "scikit-learn", "scikit-learn-intelex"]
         }
         listed = ", ".join(f"{name} {seconds:.3g}" for name, seconds in theirs.items())
         print_row(case, ours, listed, min(theirs.values()) / ours, size, memory)

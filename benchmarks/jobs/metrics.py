@@ -8,6 +8,7 @@ from jobs.searches import searches
 
 K = 20
 _LEARN, _TREES = ["scikit-learn"], ["scikit-learn", "SciPy"]
+_EUCLIDEAN_TREES = ["scikit-learn-intelex", "pykdtree"]
 
 
 def _job(metric, peers, change=np.asarray, most_rows=np.inf):
@@ -45,7 +46,7 @@ def _manhattan(a, b):
 
 
 JOBS = {
-    "metric euclidean, 3 columns": _job("euclidean", _TREES, _three),
+    "metric euclidean, 3 columns": _job("euclidean", [*_TREES, *_EUCLIDEAN_TREES], _three),
     "metric cosine": _job("cosine", _LEARN, _varied),
     "metric correlation": _job("correlation", _LEARN, _varied),
     "metric manhattan": _job("manhattan", [*_TREES, "FAISS"]),

@@ -44,11 +44,28 @@ def with_scipy(points, queries, k, metric="euclidean"):
     return KDTree(points, boxsize=period).query(asked, k + 1, p=_POWERS[metric], workers=-1)
 
 
+def with_intelex(points, queries, k, metric="euclidean"):
+    from sklearnex.neighbors import NearestNeighbors
+
+    algorithm = "kd_tree" if points.shape[1] <= 8 else "brute"
+    index = NearestNeighbors(n_neighbors=k + 1, algorithm=algorithm, metric=metric).fit(points)
+    return index.kneighbors(points if queries is None else queries)
+
+
+def with_pykdtree(points, queries, k, metric="euclidean"):
+    from pykdtree.kdtree import KDTree
+
+    assert metric == "euclidean"
+    return KDTree(points).query(points if queries is None else queries, k + 1)
+
+
 SEARCHES = {
     "FAISS": with_faiss,
     "PyTorch": with_torch,
     "scikit-learn": with_sklearn,
+    "scikit-learn-intelex": with_intelex,
     "SciPy": with_scipy,
+    "pykdtree": with_pykdtree,
 }
 
 

@@ -20,8 +20,8 @@ def squares_within(sets: Sequence[Array], directions: bool) -> tuple[Array, Arra
     Values that are missing or too large to square leave NaN or infinity among the distances.
     """
     size, width = len(sets[0]), max(values.shape[1] for values in sets)
-    padded = -(-size // 4) * 4
-    room = aligned_zeros((2 * (padded + 1) * (width + 8),)).view(np.float64)
+    padded = -(-size // 12) * 12
+    room = aligned_zeros((2 * (padded + 1) * (width + 16),)).view(np.float64)
     squares, lopsided = np.empty((len(sets), padded, padded)), np.empty(len(sets), bool)
     for number, values in enumerate(sets):
         lopsided[number] = _fill_squares(values, directions, room, squares[number])
@@ -31,7 +31,7 @@ def squares_within(sets: Sequence[Array], directions: bool) -> tuple[Array, Arra
 @summing_kernel
 def _fill_squares(values: Array, directions: bool, room: Array, squares: Array) -> bool:
     (size, columns), padded = values.shape, len(squares)
-    width = -(-columns // 8) * 8
+    width = -(-columns // 8) * 8 | 8  # an odd number of cache lines spreads the rows over the cache
     rows = room[: (padded + 1) * width].reshape(padded + 1, width)
     origin, steps, norms = rows[padded], np.zeros(columns), np.empty(size)
     for i in range(size):
@@ -50,7 +50,7 @@ def _fill_squares(values: Array, directions: bool, room: Array, squares: Array) 
             steps[column] += abs(row[column] - before[column])
         row[columns:] = 0
     for i in range(0, padded, 4):
-        for j in range(0, i + 1, 4):
+        for j in range(0, i + 4, 3):
             _products(rows, i, j, squares)
     for i in range(size):
         norms[i] = squares[i, i]
@@ -74,15 +74,15 @@ def _fill_squares(values: Array, directions: bool, room: Array, squares: Array) 
 
 @inner_kernel
 def _products(rows: Array, i: int, j: int, out: Array) -> None:
-    """Four rows by four, written out so that the sixteen sums stay in registers."""
+    """Four rows by three, written out so that the twelve sums stay in AVX2's registers."""
     a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
-    w, x, y, z = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
-    aw = ax = ay = az = bw = bx = by = bz = cw = cx = cy = cz = dw = dx = dy = dz = 0.0
+    x, y, z = rows[j], rows[j + 1], rows[j + 2]
+    ax = ay = az = bx = by = bz = cx = cy = cz = dx = dy = dz = 0.0
     for t in range(len(a)):
-        aw, ax, ay, az = aw + a[t] * w[t], ax + a[t] * x[t], ay + a[t] * y[t], az + a[t] * z[t]
-        bw, bx, by, bz = bw + b[t] * w[t], bx + b[t] * x[t], by + b[t] * y[t], bz + b[t] * z[t]
-        cw, cx, cy, cz = cw + c[t] * w[t], cx + c[t] * x[t], cy + c[t] * y[t], cz + c[t] * z[t]
-        dw, dx, dy, dz = dw + d[t] * w[t], dx + d[t] * x[t], dy + d[t] * y[t], dz + d[t] * z[t]
-    sums = aw, ax, ay, az, bw, bx, by, bz, cw, cx, cy, cz, dw, dx, dy, dz
-    for place in range(16):
-        out[i + place // 4, j + place % 4] = sums[place]
+        ax, ay, az = ax + a[t] * x[t], ay + a[t] * y[t], az + a[t] * z[t]
+        bx, by, bz = bx + b[t] * x[t], by + b[t] * y[t], bz + b[t] * z[t]
+        cx, cy, cz = cx + c[t] * x[t], cy + c[t] * y[t], cz + c[t] * z[t]
+        dx, dy, dz = dx + d[t] * x[t], dy + d[t] * y[t], dz + d[t] * z[t]
+    sums = ax, ay, az, bx, by, bz, cx, cy, cz, dx, dy, dz
+    for place in range(12):
+        out[i + place // 3, j + place % 3] = sums[place]
