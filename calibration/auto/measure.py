@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from mixes import MIXES, simulate
+from mixes import MIXES, mixes_of, simulate
 
 from intdim.estimators.default._evidence import Evidence
 from intdim.estimators.default._growth import probe
@@ -54,4 +54,4 @@ def cases(mix, number):
 
 
 def batch(number):
-    return [case for mix in MIXES for case in cases(mix, number)]
+    return [case for mix in mixes_of(number) for case in cases(mix, number)]

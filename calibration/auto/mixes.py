@@ -33,6 +33,17 @@ MIXES = {
     measurements.noisy_pictures: 2,
     measurements.survey: 3,
 }
+# These are costly to measure and soon learned, so only this many batches hold them.
+LIMITS = {
+    pictures.pictures: 55,
+    measurements.noisy_pictures: 55,
+    manifolds.vast: 80,
+    measurements.counts: 90,
+}
+
+
+def mixes_of(batch):
+    return [mix for mix in MIXES if batch < LIMITS.get(mix, np.inf)]
 
 
 def simulate(mix, number):

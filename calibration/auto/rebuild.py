@@ -14,21 +14,24 @@ import torch
 from joblib import Parallel, delayed
 from labels import example_of
 from measure import batch
-from mixes import MIXES
+from mixes import LIMITS, MIXES
 from sources import training_sources
-from train import HALF_BIN, fit
+from train import fit
 
 from intdim.estimators.default._floor import MODELS
 from intdim.estimators.default._geometry import SPECTRA
 from intdim.estimators.default._growth import probe
 from intdim.estimators.default._network import FORMAT_VERSION, SINGLE_OUTPUTS, WEIGHTS
-from intdim.estimators.default._posterior import infer
+from intdim.estimators.default._posterior import GRID, infer
 from intdim.estimators.default._reading import features_of
 from intdim.estimators.default._views import views
 from intdim.neighbors.sample import Sample
 
 # Each of these is a kind of data in itself, so no member goes without it.
 ALWAYS_SEEN = {"flat", "phases", "coiled", "textured", "decaying", "survey", "cell types"}
+# Most data that people bring is of this kind, and a wrong whole number costs it its steadiness.
+EMPHASIS = {"real": 3}
+LEVELS = np.array([0.8, 0.95, 0.99])
 SIZES = {"points": {"width": 128, "narrow": 64}, "distances": {"width": 64, "narrow": 0}}
 
 
@@ -44,23 +47,25 @@ def one_member(weights, member):
 
 
 def fit_surprise(tests):
-    """The share and width of one more bump that make these (posterior, truth) pairs likeliest."""
+    """The share and width of one more bump that give these (posterior, truth) pairs the best
+    intervals. An interval's loss is its width plus its misses, weighted so that the truth's own
+    quantiles lose least (Gneiting and Raftery's interval score).
+    """
+    own = np.float32([p.law.below for p, _ in tests])
+    answers, truths = np.log([(p.dimension, truth) for p, truth in tests]).T
 
-    def mass(centres, widths, truth):
-        miss = np.abs(np.log(truth) - centres)
-        return (
-            np.tanh((miss + HALF_BIN) / (2 * widths)) - np.tanh((miss - HALF_BIN) / (2 * widths))
-        ) / 2
+    def loss(share, bump):
+        below, total = (1 - share) * own + share * bump, 0
+        for tail in (1 - LEVELS) / 2:
+            low, high = (GRID[:-1][np.sum(below[:, 2:] < p, axis=1)] for p in (tail, 1 - tail))
+            total += np.mean(high - low + np.maximum(low - truths, truths - high).clip(0) / tail)
+        return total
 
-    own = np.array([p.law.shares @ mass(p.law.centres, p.law.widths, truth) for p, truth in tests])
-    answers, truths = np.log([p.dimension for p, _ in tests]), [truth for _, truth in tests]
-
-    def likelihood(choice):
-        share, width = choice
-        return np.log((1 - share) * own + share * mass(answers, width, truths) + 1e-9).sum()
-
-    choices = itertools.product(np.geomspace(0.002, 0.2, 21), np.geomspace(0.03, 1, 16))
-    return np.array(max(choices, key=likelihood))
+    losses = {}
+    for width in np.geomspace(0.05, 0.8, 5):
+        bump = np.float32(1 + np.tanh((GRID - answers[:, None]) / (2 * width))) / 2
+        losses |= {(share, width): loss(share, bump) for share in np.geomspace(0.0025, 0.16, 13)}
+    return np.array(min(losses, key=losses.get))
 
 
 def judged(examples, weights):
@@ -88,9 +93,11 @@ def examples_of(number, model):
 def calibrate(model, examples, recipe):
     used, held = ([e for e in examples if (e.number % 20 == 0) == test] for test in (False, True))
     withheld = withheld_families(examples, recipe["members"])
-    is_seen = [[example.family not in families for example in used] for families in withheld]
+    emphasis = [
+        [(e.family not in families) * EMPHASIS.get(e.mix, 1) for e in used] for families in withheld
+    ]
     options = {name: recipe[name] for name in ("epochs", "decay", "jitter")} | SIZES[model]
-    stored = fit(used, is_seen, **options)
+    stored = fit(used, emphasis, **options)
     weights = {name: values.astype(np.float32) for name, values in stored.items()}
 
     def unseen():
@@ -119,7 +126,10 @@ def description(recipe):
     points = rng.poisson(3 * np.exp(rng.normal(size=(300, 2)) @ rng.normal(0, 0.5, (2, 30))))
     sample = Sample.of(points)
     given = features_of(views(sample, probe(sample)))
-    recipe = recipe | {"mixes": {mix.__name__: count for mix, count in MIXES.items()}}
+    mixes = {
+        m.__name__: n * min(recipe["batches"], LIMITS.get(m, np.inf)) for m, n in MIXES.items()
+    }
+    recipe = recipe | {"sets": mixes}
     schema = {"spectra": SPECTRA, "noise models": MODELS, "outputs": SINGLE_OUTPUTS}
     return {
         "version": FORMAT_VERSION,

@@ -64,8 +64,8 @@ def losses(outputs, target, slots):
     return 2 * error - torch.log(mass + 1e-7) + 0.4 * (trust.detach() * noise[:, slots]).sum(-1)
 
 
-def fit(examples, is_seen, *, epochs, decay, jitter, width, narrow):
-    """`is_seen` says, by member and example, what each member may learn from."""
+def fit(examples, emphasis, *, epochs, decay, jitter, width, narrow):
+    """`emphasis` weighs each example for each member, and is 0 for what it must not learn from."""
     views = [view for example in examples for view in example.views]
     has_rows = len(views[0].candidates) > 0
     fixed, tables = {}, {}
@@ -74,7 +74,7 @@ def fit(examples, is_seen, *, epochs, decay, jitter, width, narrow):
         flat = table.reshape(-1, table.shape[-1])
         fixed |= {f"{name}_mean": flat.mean(0), f"{name}_spread": flat.std(0) + 0.02}
         tables[name] = torch.tensor(standardized(table, fixed, name))
-    targets, is_seen = targets_of(examples), torch.tensor(is_seen, dtype=torch.float32)
+    targets, emphasis = targets_of(examples), torch.tensor(emphasis, dtype=torch.float32)
     counts = torch.tensor([len(example.views) for example in examples])
     places = torch.arange(counts.max())
     numbers = torch.where(
@@ -82,7 +82,7 @@ def fit(examples, is_seen, *, epochs, decay, jitter, width, narrow):
     )
 
     row_width = tables["rows"].shape[-1] if has_rows else 0
-    weights = initial_weights(len(is_seen), tables["summary"].shape[1], row_width, width, narrow)
+    weights = initial_weights(len(emphasis), tables["summary"].shape[1], row_width, width, narrow)
     steps = len(examples) // BATCH
     optimizer = torch.optim.AdamW(weights.values(), weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -95,13 +95,10 @@ def fit(examples, is_seen, *, epochs, decay, jitter, width, narrow):
             slots = torch.where(is_view, is_view.flatten().cumsum(0).view_as(is_view) - 1, -1)
             summary = tables["summary"][chosen]
             summary = (summary + jitter * torch.randn_like(summary))[None]
-            with torch.autocast("cpu", torch.bfloat16):
-                outputs = forward(
-                    weights, summary, tables["rows"][chosen][None] if has_rows else None, torch
-                )
-            outputs = {name: values.float() for name, values in outputs.items()}
+            rows = tables["rows"][chosen][None] if has_rows else None
+            outputs = forward(weights, summary, rows, torch)
             target = {name: values[chosen] for name, values in targets.items()}
-            loss = (losses(outputs, target, slots) * is_seen[:, batch]).mean()
+            loss = (losses(outputs, target, slots) * emphasis[:, batch]).mean()
             optimizer.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from intdim.arrays import Array
 from intdim.calls._answers import answer
-from intdim.estimators.default._pointwise import find_parts
+from intdim.estimators.default import find_parts
 from intdim.estimators.parts.hidalgo import hidalgo
 from intdim.estimators.registry import Fit
 from intdim.findings import Finding, InputError, require_choice, suggestion

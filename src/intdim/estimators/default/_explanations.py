@@ -43,10 +43,11 @@ def noise_or_dimension(dimension: float, noise: Noise) -> Finding:
     return Finding("noise_or_dimension", message, doubt=True)
 
 
-def regional_range(probes: Probes, size: int) -> tuple[float, float] | None:
+def regional_range(probes: Probes, size: int, typical: float) -> tuple[float, float] | None:
     """The usual low and high local dimension, if they differ by more than edges and chance make.
 
     The inner and outer halves of a list err independently, so their covariance is real variation.
+    Their bias is taken to be that which puts the median list at `typical`.
     """
     k = min(probes.deep.k, 48, size // 8)
     lists = probes.deep.distances[:, :k]
@@ -58,14 +59,14 @@ def regional_range(probes: Probes, size: int) -> tuple[float, float] | None:
     inner, outer = (half.clip(*np.quantile(half, [0.03, 0.97])) for half in (inner, outer))
     if np.cov(inner, outer)[0, 1] < 0.3**2:
         return None
-    low, high = np.quantile(np.exp(-(inner + outer) / 2), [0.15, 0.85])
-    return float(low), float(high)
+    low, middle, high = np.quantile(np.exp(-(inner + outer) / 2), [0.15, 0.5, 0.85])
+    return float(typical * low / middle), float(typical * high / middle)
 
 
 def varies_by_region(low: float, high: float) -> Finding:
     message = (
-        f"No single dimension: it varies by region. Uncorrected local estimates run from about "
-        f"{low:.1f} to {high:.1f}; see estimate_local, or estimate each group."
+        f"The dimension differs from one region of the data to another, mostly between {low:.1f} "
+        f"and {high:.1f}; see estimate_local, or estimate each group."
     )
     return Finding("varies_by_region", message, doubt=True)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from intdim.estimators.default._network import BUMPS, forward, standardized
 # A smooth manifold and a fractal this close to its dimension cannot be told apart.
 _INTEGER_WIDTH = 0.008
 _LOGISTIC_PER_DEVIATION = np.sqrt(3) / np.pi
-_GRID = np.linspace(np.log(0.02), np.log(30_000), 5000)
+GRID = np.linspace(np.log(0.02), np.log(30_000), 5000)
 _BETWEEN, _GAPLESS = 0, -1
 
 
@@ -25,11 +26,15 @@ class Law:
     centres: Array
     widths: Array
 
-    def quantile(self, probability: float | Array) -> Array:
+    @cached_property
+    def below(self) -> Array:
+        """The probability below each log dimension of `GRID`."""
         felt = self.shares > 1e-6 * self.shares.max()
-        steps = np.tanh((_GRID[:, None] - self.centres[felt]) / (2 * self.widths[felt]))
-        below = (1 + steps) @ self.shares[felt] / (2 * self.shares[felt].sum())
-        return np.exp(np.interp(probability, below, _GRID))
+        steps = np.tanh((GRID[:, None] - self.centres[felt]) / (2 * self.widths[felt]))
+        return (1 + steps) @ self.shares[felt] / (2 * self.shares[felt].sum())
+
+    def quantile(self, probability: float | Array) -> Array:
+        return np.exp(np.interp(probability, self.below, GRID))
 
     def __call__(self, level: float) -> tuple[float, float]:
         low, high = self.quantile(np.array([1 - level, 1 + level]) / 2)

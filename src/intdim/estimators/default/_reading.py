@@ -48,8 +48,8 @@ def read(sample: Sample, probes: Probes | None = None) -> Reading:
     if noise and noise.is_undecided:
         doubts += (explain.noise_or_dimension(dimension, noise),)
         readings.append(noise.dimension)
-    if not doubts and (regions := explain.regional_range(view.probes, view.sample.size)):
-        doubts = (explain.varies_by_region(*regions),)
+    if not doubts and (regions := explain.regional_range(view.probes, view.sample.size, dimension)):
+        doubts = (explain.varies_by_region(regions[0], min(regions[1], most)),)
         readings += regions
     too_few = explain.lower_bound(posterior, view.sample.size)
     bounds = Bounds(posterior.law, min(readings), most if too_few else max(readings), most)
