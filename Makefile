@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint check-wheel
+.PHONY: demo test lint docs check-wheel
 
 demo: $(VENV)/.core
 	$(BIN)/python examples/digits.py
@@ -14,6 +14,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The manual as a site, in site/. A broken link or a page left out of the menu fails the build.
+docs: $(VENV)/.dev
+	$(BIN)/mkdocs build
 
 # The built wheel, without extras, in a clean environment outside the checkout.
 check-wheel: | $(BIN)/python

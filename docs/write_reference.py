@@ -12,8 +12,9 @@ HEAD = """\
 Written from the registry by `python docs/write_reference.py`. To pick one, see
 [choosing a method](choosing.md); those in bold are the ones worth knowing.
 
-A method needs `neighbors` (stored lists suffice), `distances` (any metric, as a rule) or
-`coordinates`. Past its row limit it works on a seeded subsample and says so.
+A method needs `neighbors` (the result of a search suffices), `distances` (any metric, as a rule) or
+`coordinates`. Past its row limit it works on a seeded subsample and says so. The "distance tail"
+family fits the smallest distances from each point, the lower tail of their distribution.
 
 | Method | Family | Needs | Per point | Row limit | What it measures |
 | --- | --- | --- | --- | ---: | --- |

@@ -26,18 +26,25 @@ def examples(page):
 
 
 def run_page(page, monkeypatch):
+    """Returns the names that the page defined."""
     namespace = {"__name__": "__main__"}
-    for language, above, text in examples(page):
-        if language == "python":
-            if "import torch" in text:
-                pytest.importorskip("torch")
-            exec(compile("\n" * above + text, str(page), "exec"), namespace)
-            continue
-        for line in re.findall(r"^\$ (intdim\b.*)", text.replace("\\\n", ""), re.MULTILINE):
-            monkeypatch.setattr(sys, "argv", shlex.split(line, comments=True))
-            with warnings.catch_warnings(), pytest.raises(SystemExit) as stop:
-                main()
-            assert not stop.value.code, f"{line} ended with status {stop.value.code}"
+    for example in examples(page):
+        run_example(page, example, namespace, monkeypatch)
+    return namespace
+
+
+def run_example(page, example, namespace, monkeypatch):
+    language, above, text = example
+    if language == "python":
+        if "import torch" in text:
+            pytest.importorskip("torch")
+        exec(compile("\n" * above + text, str(page), "exec"), namespace)
+        return
+    for line in re.findall(r"^\$ (intdim\b.*)", text.replace("\\\n", ""), re.MULTILINE):
+        monkeypatch.setattr(sys, "argv", shlex.split(line, comments=True))
+        with warnings.catch_warnings(), pytest.raises(SystemExit) as stop:
+            main()
+        assert not stop.value.code, f"{line} ended with status {stop.value.code}"
 
 
 @pytest.fixture(autouse=True)

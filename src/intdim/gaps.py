@@ -55,7 +55,7 @@ def fill_gaps(X: Any, *, rng: Seed | None = None, n_jobs: int | None = None) -> 
         "from the other columns and the nearby rows."
     )
     if doubt := share > _MOST_TRUSTED_SHARE:
-        message += " They lie a little off a curved shape, so the dimension may read high."
+        message += " They lie a little off a curved shape, so the estimate may be too high."
     findings = (*data.findings, Finding("filled", message, doubt))
     return replace(data, values=frozen(values), findings=findings)
 

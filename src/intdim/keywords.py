@@ -17,7 +17,7 @@ Columns = str | int | Sequence[str | int]
 FilePath = str | os.PathLike[str]
 Seed = int | np.random.Generator
 
-_HELP = {
+HELP = {
     "X": "An array, table, sparse matrix or tensor with one row per point; a path; an `Index`; or "
     "the result of `read`, `delay_embedding` or `nearest_neighbors`. An array of (items, layers, "
     "width) gives one group per layer.",
@@ -54,7 +54,7 @@ Returned = TypeVar("Returned")
 def public(call: Callable[Given, Returned]) -> Callable[Given, Returned]:
     """Add each shared keyword's help to the docstring, and suggest a name for a misspelt one."""
     names = inspect.signature(call).parameters
-    entries = (_entry(name) for name in names if name in _HELP)
+    entries = (_entry(name) for name in names if name in HELP)
     call.__doc__ = "\n".join([inspect.getdoc(call) or "", "", "Parameters", "-" * 10, *entries])
     if "options" in names:  # the method refuses what it does not know
         return call
@@ -75,4 +75,4 @@ def given(**options: Any) -> dict[str, Any]:
 
 @cache
 def _entry(name: str) -> str:
-    return f"{name}\n" + textwrap.indent(textwrap.fill(_HELP[name], 88), "    ")
+    return f"{name}\n" + textwrap.indent(textwrap.fill(HELP[name], 88), "    ")

@@ -80,7 +80,7 @@ def _dominant_column(view: View, index: Index) -> str | None:
     names += [f"{len(columns) - 6:,} more"] * (len(columns) > 6)
     named = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
     share = f"{others:.0%}" if others >= 0.01 else "less than 1%"
-    return f"Distances see little but {named}: all other columns hold {share} of the variance."
+    return f"Distances depend mostly on {named}: the others hold {share} of the variance."
 
 
 def _with_remedy(

@@ -46,10 +46,10 @@ def estimate_local(
 ) -> LocalEstimate:
     """The dimension around each row of `X`, or around each of `queries` within `X`.
 
-    `method` is "auto" or any local one from `list_methods()`, and `options` are its own. The tail
-    methods take `k` neighbours (100 by default) or all those within a `radius`. The default is
-    "auto" for points in the Euclidean, cosine or correlation metric, and "mle" for other data or
-    if `k`, `radius` or another of its options is given.
+    `method` is "auto" or any local one from `list_methods()`, and `options` are its own. "mle",
+    "mom", "pwm", "ged" and "rv" take `k` neighbours (100 by default) or all those within a
+    `radius`. The default is "auto" for points in the Euclidean, cosine or correlation metric, and
+    "mle" for other data or if `k`, `radius` or another of its options is given.
 
     >>> X = intdim.datasets.manifold("m7").points
     >>> intdim.estimate_local(X, k=50, queries=X[:3] + 0.01).dimension.shape

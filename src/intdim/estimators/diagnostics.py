@@ -47,8 +47,8 @@ def too_few_points(dimension: float, size: int) -> tuple[Finding, ...]:
     if dimension <= bound:
         return ()
     message = (
-        f"With {counted(size, 'point')} this method reads low above about {bound:.1f} dimensions "
-        "(the Eckmann-Ruelle bound), so take the estimate as a lower bound."
+        f"With {counted(size, 'point')} this method underestimates any dimension above about "
+        f"{bound:.1f}, so take the estimate as a lower bound."
     )
     return (Finding("too_few_points", message, doubt=True),)
 

@@ -152,6 +152,6 @@ def _similarities(table: Array, numbers: Array | None) -> tuple[Finding, ...]:
         is_own |= numbers[:, 0] == np.arange(len(table))
     advice = "For unit vectors, pass 2 - 2 * similarity with squared=True."
     if is_own.mean() > 0.9:
-        raise InputError(f"These are similarities: each list falls from the point itself. {advice}")
-    message = f"The lists run from large to small, as similarities do, not distances. {advice}"
+        raise InputError(f"These are similarities: each row falls from the point itself. {advice}")
+    message = f"Each row runs from large to small, as similarities do, not distances. {advice}"
     return (Finding("similarities", message, doubt=True),)

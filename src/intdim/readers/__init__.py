@@ -32,13 +32,13 @@ def read(
 ) -> Dataset:
     """Read a file or a folder of points. The result is accepted wherever points are.
 
-    key           the array, layer or sheet, where the file holds several; a folder's split
-    columns       the features: names, positions, ranges such as "2:10" or patterns such as "pc_*"
-    exclude       columns to leave out, besides the text, date, row-number and id columns
-    feature_axis  the axis that holds the features; each place on the other axes is then a point
-    header        whether a text file or sheet has a row of names; worked out by default
-    decimal       "." or ",", for numbers such as 1,234 that read either way
-    encoding      of a text file
+    - `key`: the array, layer or sheet, where the file holds several; a folder's split
+    - `columns`: the features, as names, positions, ranges such as "2:10" or patterns such as "pc_*"
+    - `exclude`: columns to leave out, besides the text, date, row-number and id columns
+    - `feature_axis`: the axis that holds the features; each place on the other axes is then a point
+    - `header`: whether a text file or sheet has a row of names; worked out by default
+    - `decimal`: "." or ",", for numbers such as 1,234 that read either way
+    - `encoding`: of a text file
 
     Columns that are not features are in the result's `labels`.
     """

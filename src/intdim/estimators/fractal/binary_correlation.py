@@ -31,7 +31,7 @@ def binary_correlation(sample: Sample, *, normalize: bool = True) -> Fit:
 
     Each column may hold any two values; constant ones are left out. Repeated rows count as often
     as they occur. Past two million pairs of rows it takes that many at random, using every row.
-    The reference laws are exact, where the paper approximates them.
+    The reference distributions are exact, where the paper approximates them.
     """
     words, columns = _packed(sample)
     counts = np.ones(len(sample), np.int64) if sample.counts is None else sample.counts.astype(int)

@@ -64,7 +64,7 @@ def information(
         )
         findings = (Finding("few_scales", message, doubt=True),)
     elif abs(fine - dimension) > 0.15 * dimension:
-        message = f"The entropy follows no one power law: the finer boxes alone give {fine:.2f}."
+        message = f"The estimate depends on the boxes' size: the finer ones alone give {fine:.2f}."
         findings = (Finding("scale_dependent", message, doubt=True),)
     details = {"sides": scales * sample.unit, "entropies": entropies}
     return Fit(dimension, details=details, findings=findings)

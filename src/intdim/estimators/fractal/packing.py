@@ -28,7 +28,7 @@ def packing(
     distances to neighbours `k_min` (a quarter of k by default) and `k`, where the paper leaves
     them to the user. Rounds go on until the shuffling noise is within `accuracy`.
 
-    A finite sample cannot fill the finer packing, so the estimate reads low in any dimension;
+    A finite sample cannot fill the finer packing, so the estimate is too low in any dimension;
     a larger k helps where there are points to spare.
     """
     tolerance = (1 - require_between("accuracy", accuracy, 0, 1)) / 2

@@ -29,8 +29,8 @@ def quantization(sample: Sample, *, order: float = 2.0, sizes: int = 6, error: s
     of their training points, are fitted on one half of the data. Stray points are left out, since
     one would swamp the error.
 
-    The paper scores on the other half, as `error="test"` does, which reads high; the training
-    half reads low by about as much. The default takes the geometric mean of both errors.
+    The paper scores on the other half, as `error="test"` does, which is too high; the training
+    half is too low by about as much. The default takes the geometric mean of both errors.
 
     This is a reconstruction from the paper's outline. The codebook is k-means whatever the
     `order` of the mean, which alters the error's constant but not its exponent.

@@ -86,14 +86,14 @@ def brito(sample: Sample, *, statistic: str = "mst") -> Fit:
         findings = (Finding("poor_fit", message, doubt=True),)
     elif (spread := np.sqrt((candidates - mean) ** 2 @ posterior)) > mean / 3:
         message = (
-            f"With {n:,} points the {name} statistic says little: the posterior has a deviation "
-            f"of {spread:.0f} dimensions, and the flat prior pulls its mean up."
+            f"With {n:,} points the {name} statistic says little: its standard deviation is "
+            f"{spread:.0f} dimensions, and the estimate tends to be too high."
         )
         findings = (Finding("wide_posterior", message, doubt=True),)
     elif not _LEAST_RATIO < mean / reading < _MOST_RATIO:
         message = (
-            f"Neighbour distances suggest about {reading:.0f} dimensions. This statistic measures "
-            "hubs, which an uneven density or a closed shape changes; use the default method."
+            f"Neighbour distances suggest about {reading:.0f} dimensions. An uneven density or a "
+            "closed shape misleads this method; use the default one."
         )
         findings = (Finding("poor_fit", message, doubt=True),)
     details = {"statistic": value, "dimensions": candidates, "posterior": posterior, "mean": mean}

@@ -38,7 +38,7 @@ def local_knn_graph(
     The patch adapts: it starts at `k_min` points (half of k by default) and grows by steps of
     about 1.4 towards `k`, stopping before a step that changes the dimension by more than chance
     would, as when it meets another manifold. This rule is a reconstruction; k_min = k gives the
-    fixed patch. A patch is mostly edge, so values read low beyond three dimensions. Carter's
+    fixed patch. A patch is mostly edge, so values are too low past three dimensions. Carter's
     remedies for noise and bias are the options `smooth` and `aggregate="depth"`.
     """
     power, graph_k = require_between("power", power, 0, 10), require_integer("graph_k", graph_k, 1)

@@ -114,7 +114,7 @@ def highest_candidate(sample: Sample) -> int:
 def beyond_references(dimension: float) -> tuple[Finding, ...]:
     if dimension < MOST_DIMENSION:
         return ()
-    message = f"The references end at {MOST_DIMENSION:,} dimensions; take that as a lower bound."
+    message = f"The calibration ends at {MOST_DIMENSION:,} dimensions; take that as a lower bound."
     return (Finding("lower_bound", message, doubt=True),)
 
 

@@ -16,7 +16,7 @@ def danco(sample: Sample, *, k: int = 11) -> Fit:
     """The simulated ball whose neighbour distances and angles look most like the data's.
 
     The distances are summed up by `mind_ml`, and the angles between each point's k - 1 nearest
-    neighbours by a von Mises law. The estimate is the dimension, at most the number of columns
+    neighbours by a von Mises fit. The estimate is the dimension, at most the number of columns
     and at most 1,024, of the uniform ball of as many points with the least Kullback-Leibler
     divergence in both. The paper's k is one less than ours. As in the authors' program, a
     `mind_ml` estimate below 5 is returned as it is.

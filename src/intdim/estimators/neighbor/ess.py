@@ -28,7 +28,7 @@ def ess(sample: Sample, *, k: int = 100) -> Fit:
     The k neighbours are centred, and s is the sum over pairs of the area that two span, over the
     sum of the products of their lengths. In a d-ball s = Gamma(d/2)^2 / (Gamma((d+1)/2)
     Gamma((d-1)/2)), inverted by lines between whole dimensions. This is the paper's ESSa with
-    triangles. Curvature and noise make it read high, and it cannot go far past k.
+    triangles. Curvature and noise make it too high, and it cannot go far past k.
     """
     skewness = sample.map_offsets(_skewness, sample.neighbors(k).numbers)
     local = np.interp(skewness, ball_skewness(), np.arange(1, _MOST_DIMENSION + 1), right=np.nan)

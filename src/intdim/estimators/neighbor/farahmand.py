@@ -20,7 +20,7 @@ def farahmand(sample: Sample, *, k: int = 20, rule: str = "average") -> Fit:
 
     A point's estimate is ln(k / h) / ln(r_k / r_h) with h = ceil(k / 2). `rule="average"` rounds
     their mean, each capped at the number of columns; "vote" takes the commonest rounded value.
-    The local values are heavy-tailed, so their mean reads high; `aggregate="median"` does not.
+    A few local values are huge, so their mean is too high; `aggregate="median"` is not.
     """
     local = doubling_dimensions(sample.neighbors(k).distances, k)
     capped = np.minimum(present(local), sample.columns or np.inf)

@@ -35,7 +35,7 @@ def geodesic_mle(
     Two points are joined if either is among the other's `graph_k` nearest. The other options are
     those of `levina_bickel`, which it equals when `graph_k` reaches k. A point in a piece of the
     graph too small to hold k neighbours has no estimate. Paths in a sparse graph are longer than
-    the straight lines, so it reads low: far too low past a few dimensions, which a finding reports.
+    the straight lines, so it is too low, and far so past a few dimensions, which a finding reports.
     """
     graph = neighbor_graph(sample, min(require_integer("graph_k", graph_k, 1), k))
     paths, points = np.full((len(sample), k), np.inf), sample.reference

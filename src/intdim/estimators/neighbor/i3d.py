@@ -35,7 +35,7 @@ def i3d(sample: Sample, *, radius: int | None = None, ratio: float = 0.5) -> Fit
     in lattice steps: the greatest common divisor of the differences within columns. By default it
     is the median distance to the 20th nearest other row, and at least 2.
 
-    The lattice is taken to be endless, so columns with few values, such as bits, read low. The cost
+    The lattice is taken to be endless, so columns with few values, such as bits, lower it. The cost
     is quadratic, and it refuses more than 200,000 distinct rows.
     """
     if sample.size > _MOST_ROWS:  # a subsample of the distinct rows would overweigh the copies

@@ -44,7 +44,7 @@ def l2n2(sample: Sample) -> Fit:
     dimension = np.exp(slope * statistic + intercept)
     findings: tuple[Finding, ...] = ()
     if dimension > 1.5 * _DIMENSIONS[-1]:
-        message = "The calibration ends at 20 dimensions and reads low far beyond that."
+        message = "The calibration ends at 20 dimensions; far beyond that, it underestimates."
         findings = (Finding("lower_bound", message, doubt=True),)
     details = {"statistic": statistic, "slope": slope, "intercept": intercept}
     return Fit(at_most_columns(dimension, sample), details=details, findings=findings)

@@ -23,7 +23,7 @@ def trunk(sample: Sample, *, k: int = 25, angle: float = 20.0) -> Fit:
     For j = 1, 2, ... it takes the angle between the offset to neighbour j + 1 and the span of the
     first j, and stops when the mean over points (at most 2,500) is `angle` degrees or less. This
     is a reconstruction from an outline. No threshold suits all data: 20 degrees tells dimensions
-    apart up to 5 and reads low beyond, while curvature and noise defeat a smaller one.
+    apart up to 5 and is too low beyond, while curvature and noise defeat a smaller one.
     """
     angle = require_between("angle", angle, 0, 90)
     centres = sample.draw(_MOST_CENTRES)
@@ -35,7 +35,9 @@ def trunk(sample: Sample, *, k: int = 25, angle: float = 20.0) -> Fit:
     dimension, findings = int(np.argmax(angles <= angle)) + 1, []
     # Had the dimension been one more, would the angle have been told from the threshold?
     if _LAST_ANGLE / np.sqrt(dimension + 1) < angle < 2 * angles[dimension - 1]:
-        message = f"A threshold of {angle:g} degrees reads low at this dimension; lower the angle."
+        message = (
+            f"A threshold of {angle:g} degrees underestimates this dimension; lower the angle."
+        )
         findings.append(Finding("lower_bound", message, doubt=True))
     return Fit(dimension, details=details, findings=tuple(findings))
 

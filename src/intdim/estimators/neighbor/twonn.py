@@ -15,7 +15,7 @@ from intdim.neighbors.sample import Sample
     depth=2,
 )
 def twonn(sample: Sample, *, discard: float = 0.1, fit: str = "line") -> Fit:
-    """The Pareto law of the ratio of the second neighbour's distance to the first's.
+    """A Pareto fit to the ratio of the second neighbour's distance to the first's.
 
     With mu = r_2 / r_1 and F its empirical distribution, -ln(1 - F) = d ln mu. `fit="line"` is
     the paper's line through the origin, without the largest share `discard` of the ratios.

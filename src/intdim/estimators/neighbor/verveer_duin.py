@@ -14,10 +14,10 @@ from intdim.neighbors.sample import Sample
     least_rows=4,
 )
 def verveer_duin(sample: Sample, *, k: int = 20, k_min: int = 2) -> Fit:
-    """Pettis's law for the mean neighbour distances, solved in one step over a range of ranks.
+    """Pettis's formula for mean neighbour distances, solved in one step over a range of ranks.
 
     With R_j the mean distance to the j-th neighbour and E_j = R_(j+1) - R_j, the estimate is
-    sum(E_j R_j / j) / sum(E_j^2) for j from `k_min` to k - 1. Noise in E_j makes it read low on
+    sum(E_j R_j / j) / sum(E_j^2) for j from `k_min` to k - 1. Noise in E_j makes it too low on
     small samples. Far outliers are left out, as in `pettis`.
     """
     ranks = np.arange(lowest_rank(k_min, k, 1, spare=1), k)

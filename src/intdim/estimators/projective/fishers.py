@@ -30,7 +30,7 @@ def fishers(sample: Sample, *, condition: float = 10.0, alpha: float | None = No
     that some pair exceeds.
 
     If no pair exceeds a, the result is the most that n points can resolve, with a finding. The
-    law holds for large d and counts the space around the sphere. The cost is O(n^2 d).
+    formula holds for large d and counts the space around the sphere. The cost is O(n^2 d).
     """
     condition = require_between("condition", condition, 1)
     alphas = ALPHAS if alpha is None else np.array([require_between("alpha", alpha, 0, 1)])

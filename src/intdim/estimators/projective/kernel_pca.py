@@ -49,7 +49,7 @@ def kernel_pca(
     values, columns = eigenvalues(products), sample.reference.columns
     count = require_some(count_of(values[: columns + 1] if rule == "gap" else values), rule)
     if count > columns:
-        message = "Feature space has more directions than the data has columns: an upper bound."
+        message = "The count exceeds the number of columns, so take it as an upper bound."
         findings += (Finding("feature_space", message, doubt=True),)
     findings = findings or not_flat(sample, values, count)
     shares = (values[: columns + 1] / values.sum()).tolist()

@@ -32,7 +32,7 @@ def otpm_pca(
     estimate is the mean over points. Quantising averages noise away.
 
     k-means replaces the paper's neural quantiser. A count cannot exceed the centre's number of
-    edges, so high dimensions read low.
+    edges, so high dimensions are underestimated.
     """
     count_of = counting_rule(rule, threshold, sample.reference.columns)
     cells = int(np.clip(sample.size // 20, 10, 500)) if cells is None else cells

@@ -46,7 +46,7 @@ def ppca(sample: Sample, *, rule: str = "minka", models: int = 1) -> Fit:
     likeliest model and each model choosing its own q; the estimate is the mean over points.
 
     Data without noise gives its rank, and so does data in which no direction stands out, with a
-    finding. Unequal noise reads high. The cost is that of `pca`, per model and round.
+    finding. Unequal noise inflates it. The cost is that of `pca`, per model and round.
     """
     score = SCORES[require_choice("rule", rule, SCORES)]
 

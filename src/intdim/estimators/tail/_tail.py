@@ -163,8 +163,8 @@ def _cut_short(sample: Sample, radius: float | None) -> tuple[Finding, ...]:
     short = np.count_nonzero(sample.lists.distances[:, -1] < radius)
     if not short or sample.deepest + 1 == sample.lists.reference_size:
         return ()
-    message = f"The lists of {counted(short, 'row')} end inside the radius"
+    message = f"The stored neighbours of {counted(short, 'row')} end inside the radius"
     if sample.is_counted:
         raise InputError(f"{message}; search with a larger k, or pass the points.")
-    message += "; if neighbours are missing from them, their estimates are too low."
+    message += "; if more lie within it, those rows' estimates are too low."
     return (Finding("lists_cut_short", message, doubt=True),)

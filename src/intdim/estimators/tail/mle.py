@@ -15,13 +15,13 @@ def _tail(**options: int) -> Tail:
 @register(
     citation=CITATION,
     needs="neighbors",
-    advice="The dimension at each point; the least noisy of the tail estimators.",
+    advice="The dimension at each point; the least noisy from neighbour distances alone.",
     local=True,
     depth=depth,
     batch=batched(_tail),
 )
 def mle(sample: Sample, *, k: int = 100, radius: float | None = None) -> Fit:
-    """Maximum likelihood on the distance tail (the Hill estimator).
+    """Maximum likelihood on the distances to the nearest neighbours (the Hill estimator).
 
     The estimate is (k - 1) / S with S = sum ln(r_k / r_i). S is Gamma(k - 1, rate d), so the
     interval is exact; the paper's normal interval is its limit.

@@ -16,7 +16,7 @@ def _tail(order: float, **options: int) -> Tail:
 
 @register(citation=CITATION, needs="neighbors", local=True, depth=depth, batch=batched(_tail))
 def mom(sample: Sample, *, k: int = 100, radius: float | None = None, order: float = 1) -> Fit:
-    """Method of moments on the distance tail.
+    """Method of moments on the distances to the nearest neighbours.
 
     With m the mean of (r_i / r_k)^order, the estimate is order * m / (1 - m). The variance printed
     in the paper has a stray d^2; the one used here agrees with simulation.

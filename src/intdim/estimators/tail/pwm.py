@@ -20,7 +20,7 @@ def _tail(order: int, **options: int) -> Tail:
     citation=CITATION, needs="neighbors", local=True, depth=depth, least_k=3, batch=batched(_tail)
 )
 def pwm(sample: Sample, *, k: int = 100, radius: float | None = None, order: int = 1) -> Fit:
-    """Probability-weighted moments of the distance tail.
+    """Probability-weighted moments of the distances to the nearest neighbours.
 
     The paper leaves the weights open. These are the unbiased ones, which make (order + 1) times the
     moment the mean, over all sets of order + 1 neighbours, of the largest r_i / r_k. The paper

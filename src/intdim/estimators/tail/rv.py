@@ -28,7 +28,7 @@ def rv(
     """Regularly varying functions: weighted growth of the count with the radius.
 
     By default this is the paper's J = 2 form on ranks k / 2, 3k / 4 and k, with its misprints
-    mended, and an interval from the exact law. `ranks` or `offsets` (the paper's tau times delta)
+    mended, and an exact interval. `ranks` or `offsets` (the paper's tau times delta)
     choose other radii, with `weights` a list, "equal" or "least_variance".
     """
     if ranks is not None and (offsets is not None or radius is not None):

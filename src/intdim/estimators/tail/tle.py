@@ -19,11 +19,11 @@ _COINCIDENT, _LEAST_LOG = 1e-13, 1e-7
 def tle(sample: Sample, *, k: int = 20) -> Fit:
     """Maximum likelihood on all distances within a neighbourhood (tight local estimation).
 
-    The distance from neighbour i to neighbour j, and to j's mirror image in the centre, is divided
+    The distance from neighbour i to neighbour j, and to j's mirror image in the point, is divided
     by the distance from i to the neighbourhood's edge in that direction. Each such ratio follows
-    the law of the tail, and a point's estimate is the Hill estimate from all 2 k^2, as in the
+    the model of `mle`, and a point's estimate is that of `mle` from all 2 k^2, as in the
     paper. Those of the k-th neighbour are always 1, so the harmonic mean over points is scaled by
-    (k - 1) / k, which makes it unbiased on the exact law. The cost is k^2 per point.
+    (k - 1) / k, which makes it unbiased on that model. The cost is k^2 per point.
     """
     lists = sample.neighbors(k)
     local = sample.map_grams(tight_estimates, lists.numbers)
