@@ -10,7 +10,7 @@ from intdim.estimators.series._evidence import OCTAVES, PER_CELL
 _CONTEXT, _HIDDEN, _BATCH = 48, 40, 64
 
 
-def fit(data, rows, seed, epochs=40, decay=0.1, dropout=0.1, rate=4e-3):
+def fit(data, rows, seed, epochs=45, decay=0.2, dropout=0.25, rate=4e-3):
     evidence = data["evidence"][rows]
     cells = evidence[:, : model.CELLS * PER_CELL].reshape(-1, PER_CELL)
     scaling = {"mean": evidence.mean(0), "spread": evidence.std(0) + 0.02, "widening": np.ones(())}

@@ -11,7 +11,7 @@ from intdim.neighbors.sample import Sample
 
 _ROWS_EXAMINED = 2000
 TIED_SHARE = 0.1
-_SCANNED_ROWS = 600
+_SCANNED_ROWS, _LONGEST_LINE = 600, 2000
 
 
 def tied_share(distances: Array) -> Any:
@@ -86,7 +86,24 @@ def is_trajectory(sample: Sample) -> bool:
     block = sample.distances(rows, rows)
     one, two = np.diagonal(block, 1)[::3], np.diagonal(block, 2)[::3]
     is_moving = moves_on(one, two) and np.median(one) < 0.35 * np.median(block)
-    return bool(is_moving) and not _is_raster(sample)
+    return bool(is_moving) and not is_grid(sample)
+
+
+def is_grid(sample: Sample) -> bool:
+    return _is_raster(sample) or _is_mesh(sample)
+
+
+def _is_mesh(sample: Sample) -> bool:
+    """Whether the rows come back beside themselves a line later, and move on so line by line."""
+    reach = min(sample.size // 2, _LONGEST_LINE * 2)
+    starts = np.linspace(0, sample.size - reach - 1, 9).astype(int)
+    apart = np.median([sample.distances(s[None], s + np.arange(reach))[0] for s in starts], axis=0)
+    lags = np.arange(3, reach // 2)
+    is_dip = (apart[lags] < apart[lags - 1]) & (apart[lags] <= apart[lags + 1])
+    lines = lags[is_dip & (apart[lags] < 4 * apart[1])]
+    return bool(len(lines)) and bool(
+        1.7 * apart[lines[0]] < apart[2 * lines[0]] < 2.3 * apart[lines[0]]
+    )
 
 
 def _is_raster(sample: Sample) -> bool:
@@ -97,11 +114,22 @@ def _is_raster(sample: Sample) -> bool:
     return bool(np.mean(np.isclose(steps, usual, 1e-5, 0)) > 0.3 and steps.max() > 3 * usual)
 
 
+def step_and_memory(sample: Sample) -> tuple[float, int]:
+    """A trajectory's usual step, and the rows over which its correlation falls to 1 / e."""
+    lags = np.unique(np.geomspace(1, sample.size // 2, 60).astype(int))
+    starts = np.linspace(0, sample.size - 1 - lags[-1], 40).astype(int)
+    apart = np.array([sample.distances(start[None], start + lags)[0] for start in starts])
+    anywhere = np.linspace(0, sample.size - 1, 100).astype(int)
+    shares = np.mean(apart**2, axis=0) / np.mean(sample.distances(anywhere, anywhere) ** 2)
+    return float(np.median(apart[:, 0])), int(min(lags[shares > 1 - 1 / np.e], default=lags[-1]))
+
+
 def trajectory(sample: Sample) -> tuple[Finding, ...]:
     if sample.queries is not None or not is_trajectory(sample) or sample.reference.window:
         return ()
     message = (
-        "The rows form a trajectory, each close to the one before, so they are not independent. "
-        "For the dimension of the set it wanders over, set --time-window."
+        "The rows form a trajectory, each close to the one before, so they are not independent "
+        f"over about {2 * step_and_memory(sample)[1]:,} rows. For the dimension of the set it "
+        "wanders over, set --time-window."
     )
     return (Finding("trajectory", message, doubt=True),)
