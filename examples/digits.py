@@ -6,14 +6,10 @@ from sklearn.datasets import load_digits
 import intdim
 
 images, digits = load_digits(return_X_y=True)
-local = intdim.estimate_local(images, k=30)
-interval = local.confidence_interval(0.95)
+print("In how many independent ways do handwritten digits of 64 pixels vary?")
+print(intdim.estimate(images))
 
-print(local)
+local = intdim.estimate_local(images).dimension
+print("\nThe median dimension around the images of each digit:")
 for digit in range(10):
-    print(f"  digit {digit}: median {np.median(local.dimension[digits == digit]):.1f}")
-row = int(np.argmax(local.dimension))
-print(
-    f"The least ordinary image is row {row}, a {digits[row]}: {local.dimension[row]:.1f} "
-    f"(95% interval {interval.low[row]:.1f} to {interval.high[row]:.1f})."
-)
+    print(f"  {digit}: {np.median(local[digits == digit]):.1f}")

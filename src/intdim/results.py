@@ -137,6 +137,7 @@ class Estimate(Result):
         return [f"Beyond what sampling could explain, {'; '.join(lines)}."]
 
     def confidence_interval(self, level: float = 0.95) -> Interval[float]:
+        """The interval at this confidence level, for what `covers` names."""
         low, high = self.bounds(require_between("level", level, 0, 1))
         return Interval(float(low), float(high), level)
 
@@ -304,6 +305,7 @@ class Difference(Result):
         )
 
     def confidence_interval(self, level: float = 0.95) -> Interval[float]:
+        """The interval of the difference at this confidence level, for sampling error."""
         from scipy.special import stdtrit
 
         share = (1 + require_between("level", level, 0, 1)) / 2

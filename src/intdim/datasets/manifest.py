@@ -20,6 +20,8 @@ from intdim.findings import InputError, require_between
 
 @dataclass(frozen=True)
 class LocalSet:
+    """A file of your own, with the `accepted` range of its dimension and `options` for `read`."""
+
     name: str
     file: Path
     accepted: tuple[float, float]
@@ -36,6 +38,7 @@ class LocalSet:
 
 
 def read_manifest(path: str | os.PathLike[str]) -> list[LocalSet]:
+    """The sets in a TOML file, which gives each one's `file` and `dimension`."""
     path = Path(path)
     try:
         entries = tomllib.loads(path.read_text(encoding="utf-8"))

@@ -32,6 +32,8 @@ ACCEPTED = {"mnist1": (8.0, 11.0), "isolet": (16.0, 22.0)}
 
 @dataclass(frozen=True, eq=False)
 class RealSet:
+    """A public data set: its `points`, and each row's class in `labels`."""
+
     name: str
     points: Array = field(repr=False)
     labels: Array = field(repr=False)

@@ -44,6 +44,13 @@ class Fit:
 
 @dataclass(frozen=True)
 class Method:
+    """An estimator, as `list_methods` gives it.
+
+    `summary` says what it measures, `advice` when to choose it, and `defaults` holds its options.
+    `needs` is "neighbors", "distances" or "coordinates". With `per_point`, `estimate_local` takes
+    it. Past `most_rows` it works on a subsample.
+    """
+
     name: str
     family: str
     function: Callable[..., Fit] = field(repr=False)
