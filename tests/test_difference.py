@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from shapes import codes, cube, gaussian
 
 import intdim
 from intdim import InputError
+from intdim.estimators.registry import _METHODS
 
 
 def null_pair(kind, rng):
@@ -54,6 +56,21 @@ def test_sizes_are_matched_since_the_estimate_moves_with_them():
     assert float(intdim.estimate(A, "mle")) > 1.1 * float(intdim.estimate(B, "mle"))
     gap = intdim.difference(A, B, "mle")
     assert gap.p_value > 0.05 and gap.n_used == 300 and "sizes_matched" in codes(gap)
+
+
+def test_near_copies_are_merged_in_each_part_as_in_a_set_of_that_size():
+    rng = np.random.default_rng(0)
+    twice = np.repeat(cube(4, 500), 2, axis=0) + 1e-7 * rng.normal(size=(1000, cube(4, 9).shape[1]))
+    gap = intdim.difference(twice, twice[rng.permutation(1000)[:400]], "mle", k=10)
+    assert gap.dimensions[0] == pytest.approx(gap.dimensions[1], rel=0.1)
+    assert gap.standard_error < 0.2
+
+
+def test_the_error_of_a_method_that_need_not_settle_is_that_of_its_halves(monkeypatch):
+    A, B = cube(4, 300), cube(4, 300, seed=1)
+    scaled = intdim.difference(A, B, "twonn").standard_error
+    monkeypatch.setitem(_METHODS, "twonn", replace(_METHODS["twonn"], settles=False))
+    assert intdim.difference(A, B, "twonn").standard_error == pytest.approx(2**0.5 * scaled)
 
 
 def test_a_methods_own_draws_count_as_error():

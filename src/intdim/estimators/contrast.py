@@ -41,6 +41,7 @@ class Reruns:
     """One method on one set, ready to be run again on parts of it.
 
     `afresh` settles the default options anew for the part, and `alike` keeps those of the whole.
+    Unless the method `settles`, the whole is taken to scatter as much as its parts.
     """
 
     def __init__(
@@ -49,15 +50,20 @@ class Reruns:
         sample: Sample,
         afresh: Callable[[Sample], float],
         alike: Callable[[Sample], float],
+        settles: bool,
     ) -> None:
         self.estimate, self.size, self._sample = estimate, sample.size, sample
-        self._afresh, self._alike, self._memo = afresh, alike, Memo()
+        #: The points behind the estimate, before any near-copies were merged.
+        self.whole = sample.size
+        self._afresh, self._alike, self._settles, self._memo = afresh, alike, settles, Memo()
 
     def detached(self) -> "Reruns":
         """For later, on a private copy of a bounded number of rows."""
         rows = np.sort(_in_order(self._sample)[:GROUP_ROWS])
         part = self._sample.subset(rows).detached()
-        return Reruns(self.estimate, part, self._afresh, self._alike)
+        kept = Reruns(self.estimate, part, self._afresh, self._alike, self._settles)
+        kept.whole = self.whole
+        return kept
 
     def reading(self, size: int, paired: bool, freedom: int) -> Reading:
         """The estimate from `size` points, with at least `freedom` degrees to its error."""
@@ -65,13 +71,14 @@ class Reruns:
         dimension = self._memo.get((size, count), lambda: self._mean(size, count))
         by_parts, by_seeds = self._memo.get(freedom, lambda: self._scatter(freedom))
         share = self.size / by_parts.shape[1] / size
+        share = share if self._settles else max(share, 1)
         is_whole = dimension % 1 == 0 and self.estimate.dimension % 1 == 0
         # The parts drew with seeds of their own, so they show that share of the seeds' scatter.
         scales = np.sqrt(np.array([share, max(1 - share, 0)]) / count) * dimension
         return Reading(dimension, by_parts * scales[0], by_seeds * scales[1], is_whole)
 
     def _mean(self, size: int, count: int) -> float:
-        if size == self.estimate.n_used:
+        if size == self.whole:
             return self.estimate.dimension
         parts = np.split(_in_order(self._sample)[: size * count], count)
         dimensions = np.exp(log_estimates(self._afresh, self._sample, parts)).round(12)
@@ -99,7 +106,7 @@ class Calibrated(Reruns):
     """An estimate whose own interval allows for its size, as that of a series does."""
 
     def __init__(self, estimate: Estimate) -> None:
-        self.estimate, self.size = estimate, estimate.n_used
+        self.estimate, self.size, self.whole = estimate, estimate.n_used, estimate.n_used
 
     def detached(self) -> "Reruns":
         return self
@@ -130,8 +137,8 @@ def contrast(first: Reruns, second: Reruns, paired: bool, freedom: int = 24) -> 
     variances = squares / freedoms
     total = variances.sum()
     findings: tuple[Finding, ...] = ()
-    larger = max(first, second, key=lambda side: side.estimate.n_used)
-    if size < 0.99 * (largest := larger.estimate.n_used) and not isinstance(larger, Calibrated):
+    larger = max(first, second, key=lambda side: side.whole)
+    if size < 0.99 * (largest := larger.whole) and not isinstance(larger, Calibrated):
         message = (
             f"Estimates move with the number of points, so both sets were measured on {size:,} "
             f"at a time, though one has {largest:,}."
@@ -146,7 +153,7 @@ def contrast(first: Reruns, second: Reruns, paired: bool, freedom: int = 24) -> 
         paired=paired,
         method=smaller.method,
         options=smaller.options,
-        n_used=size,
+        n_used=min(size, smaller.n_used),
         findings=findings,
     )
 

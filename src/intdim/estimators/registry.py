@@ -75,6 +75,9 @@ class Method:
     #: For many sets at once: from distances with axes (set, centre, neighbour) and its options, the
     #: sets' dimensions and local values. A set that needs more care gets NaN.
     batch: Callable[..., tuple[Array, Array]] | None = field(default=None, repr=False)
+    #: Whether its scatter is sure to fall as the root of the rows. That of a method that chooses
+    #: between readings, or examines a bounded number of rows, need not fall at all.
+    settles: bool = True
     least_k: int = 2
     least_rows: int = 3
     #: Past this it works on a seeded subsample, and says so.

@@ -59,9 +59,9 @@ def run_global(
     )
     if not repeatable:
         return estimate
-    alike = partial(_rerun, method, run.options, run.sample.size)
-    reruns = Reruns(estimate, run.sample, partial(_rerun_afresh, method, given), alike)
-    return replace(estimate, reruns=reruns)
+    alike = partial(_rerun_alike, method, run.options, sample.size)
+    afresh = partial(_rerun_afresh, method, given)
+    return replace(estimate, reruns=Reruns(estimate, sample, afresh, alike, method.settles))
 
 
 def run_local(method: Method, sample: Sample, given: Mapping[str, Any]) -> LocalEstimate:
@@ -190,8 +190,15 @@ def _rerun(method: Method, options: Mapping[str, Any], whole: int, part: Sample)
 
 def _rerun_afresh(method: Method, given: Mapping[str, Any], part: Sample) -> float:
     """As if the part were all the data."""
+    return float(_run(method, part, given).fit.dimension)
+
+
+def _rerun_alike(method: Method, options: Mapping[str, Any], whole: int, part: Sample) -> float:
+    """Which rows are near-copies depends on the others, so each part is screened on its own."""
     _require_suitable(method, part)
-    return float(_fit(method, settle_options(method, part, given)[0], part).dimension)
+    if depth := method.depth_for(options):
+        part = screen(part, depth).sample
+    return _rerun(method, options, whole, part)
 
 
 def _sampling_bounds(method: Method, run: _Run) -> Any:

@@ -16,6 +16,7 @@ from intdim.neighbors.sample import Sample
     covers="true dimension",
     at_each_point=at_each_point,
     reads_low=False,
+    settles=False,
     least_rows=0,
 )
 def auto(sample: Sample) -> Fit:
