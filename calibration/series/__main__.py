@@ -23,7 +23,9 @@ np.savez_compressed(WEIGHTS, **{name: array.astype(np.float16) for name, array i
 is_noise, called_noise = data["kind"] == NOISE, np.array([b.kind == "noise" for b in beliefs])
 errors = np.abs([belief.quantile(0.5) for belief in beliefs] / data["dimension"] - 1)
 is_good = (data["steps"] >= 6000) & (data["noise"] < 0.025)
-print(f"{len(errors):,} records; widened by {weights['widening'][0].round(2)}. When left out:")
+print(
+    f"{len(errors):,} records; widened by {weights['widening'][0, :, 0].round(2)}. When left out:"
+)
 for source in np.unique(data["source"]):
     rows = is_good & (data["source"] == source)
     error = "" if is_noise[rows].all() else f", error {errors[rows].mean():.1%}"

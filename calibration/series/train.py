@@ -7,13 +7,13 @@ from simulate import CHAOS, NOISE
 from intdim.estimators.series import _model as model
 from intdim.estimators.series._evidence import OCTAVES, PER_CELL
 
-_CONTEXT, _HIDDEN, _BATCH = 48, 40, 64
+_CONTEXT, _HIDDEN, _BATCH, _MEMBERS = 48, 40, 64, 6
 
 
 def fit(data, rows, seed, epochs=45, decay=0.2, dropout=0.25, rate=4e-3):
     evidence = data["evidence"][rows]
     cells = evidence[:, : model.CELLS * PER_CELL].reshape(-1, PER_CELL)
-    scaling = {"mean": evidence.mean(0), "spread": evidence.std(0) + 0.02, "widening": np.ones(())}
+    scaling = {"mean": evidence.mean(0), "spread": evidence.std(0) + 0.02}
     scaling |= {"cell_mean": cells.mean(0), "cell_spread": cells.std(0)}
     given = [torch.tensor(part) for part in model.inputs(evidence, scaling)]
     kinds = torch.tensor(data["kind"][rows])
@@ -63,24 +63,34 @@ def _loss(logits, quantiles, kinds, truth):
     return 3 * fitted + torch.nn.functional.cross_entropy(logits, kinds, label_smoothing=0.01)
 
 
-def calibrate(data, members=6):
+def calibrate(data):
     """The members' weights, stacked, and the belief of each record's member that never saw it."""
-    families = sorted(set(data["source"][data["kind"] == CHAOS]))
-    fold_of = {family: number % members for number, family in enumerate(families)}
-    sources = zip(data["source"], data["system"], strict=True)
-    folds = np.array([fold_of.get(source, system % members) for source, system in sources])
-    fitted = [fit(data, folds != fold, fold) for fold in range(members)]
-    beliefs = np.empty(len(folds), object)
-    for fold, weights in enumerate(fitted):
-        beliefs[folds == fold] = model.believe(data["evidence"][folds == fold], [weights])
-    attractors = data["kind"] != NOISE
-    quantiles = np.array([belief.quantiles for belief in beliefs[attractors]])
-    misses = np.log(data["dimension"][attractors]) - quantiles[:, model.MIDDLE]
+    folds = _folds(data)
+    return widened(data, [fit(data, folds != fold, fold) for fold in range(_MEMBERS)])
+
+
+def widened(data, members):
+    """Stretch each interval until it holds the share of truths that it claims."""
+    folds, beliefs = _folds(data), np.empty(len(data["kind"]), object)
+    for fold, weights in enumerate(members):
+        plain = weights | {"widening": np.ones((2, len(model.PROBABILITIES)))}
+        beliefs[folds == fold] = model.believe(data["evidence"][folds == fold], [plain])
+    quantiles = np.array([belief.quantiles for belief in beliefs])
+    misses = np.log(data["dimension"]) - quantiles[:, model.MIDDLE]
     offsets = quantiles - quantiles[:, model.MIDDLE, None]
-    # Stretch each quantile until the share of truths beyond it is the one that it claims.
-    widening = np.ones(len(model.PROBABILITIES))
-    for at, probability in enumerate(model.PROBABILITIES):
-        if at != model.MIDDLE:
-            widening[at] = np.quantile(misses / offsets[:, at], max(probability, 1 - probability))
-    stacked = {name: np.array([weights[name] for weights in fitted]) for name in fitted[0]}
-    return stacked | {"widening": np.tile(widening, (members, 1))}, beliefs
+    is_regular = np.array([belief.kind == "regular" for belief in beliefs])
+    widening = np.ones((2, len(model.PROBABILITIES)))
+    for at, tail in enumerate(model.PROBABILITIES[: model.MIDDLE]):
+        needed = np.maximum(misses / offsets[:, at], misses / offsets[:, -1 - at])
+        for regular in (0, 1):
+            rows = (data["kind"] != NOISE) & (is_regular == regular)
+            widening[regular, [at, -1 - at]] = np.quantile(needed[rows], 1 - 2 * tail)
+    members = [weights | {"widening": widening} for weights in members]
+    return {name: np.array([weights[name] for weights in members]) for name in members[0]}, beliefs
+
+
+def _folds(data):
+    families = sorted(set(data["source"][data["kind"] == CHAOS]))
+    fold_of = {family: number % _MEMBERS for number, family in enumerate(families)}
+    sources = zip(data["source"], data["system"], strict=True)
+    return np.array([fold_of.get(source, system % _MEMBERS) for source, system in sources])

@@ -52,6 +52,9 @@ def delay_embedding(
     values, findings = _without_clocks(record)
     cycle, values = find_cycle(values)
     natural_lag, memory = time_scales(autocorrelation(standardized(values)))
+    # A drifting series never forgets. It still gets its points, and then the doubt that it earns.
+    natural_lag = min(natural_lag, max(len(values) // 50, 1))
+    memory = min(memory, len(values) // 10)
     chosen = lag is None or size is None
     if lag is None:
         lag = 1 if blocks and size is not None else natural_lag

@@ -15,6 +15,7 @@ from intdim.neighbors.prefixes import nearest_in_prefixes
 from intdim.runtime import Runtime
 
 STEPS = 3000
+TIME = np.arange(STEPS)
 
 
 def white(steps=STEPS, seed=0):
@@ -72,6 +73,14 @@ def test_noise_never_passes_for_an_attractor(series, options):
     assert "no_attractor" in codes(result) and result.confidence_interval().high == np.inf
     assert str(result).startswith("No finite dimension")
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["interval"]["high"] is None
+
+
+@pytest.mark.parametrize(
+    "series", [np.exp(-TIME / 600) * np.sin(0.3 * TIME), np.sin((TIME / 100) ** 2), TIME]
+)
+def test_what_never_returns_is_no_attractor(series):
+    result = judged(series)
+    assert "no_attractor" in codes(result) and "does not come back" in str(result)
 
 
 def test_a_surrogate_of_chaos_is_noise():

@@ -95,6 +95,13 @@ class Neighborhoods:
         """The dimension by (size, density), from the 8th neighbour to the last."""
         return 1 / self.inverse_dimensions(8, DEPTH).mean(axis=0)
 
+    def recurrence(self) -> float:
+        """How far in time near neighbours lie past the window, over what chance would make it."""
+        own, window = self.times[-len(self.numbers) :, None], self.signal.window
+        near = np.abs(self.times[self.numbers[:, -3, -1, :4]] - own)
+        anywhere = np.abs(self.times[:DEPTH] - own)
+        return float((np.median(near) - window) / (np.median(anywhere[anywhere > window]) - window))
+
 
 def _dithered(values: Array) -> Array:
     """Spread rounded values over their step, since tied distances have no growth to measure."""

@@ -11,6 +11,10 @@ from intdim.neighbors.sample import Sample
 
 _ENOUGH_READINGS, _WIDEST_SURE = 200, 2
 
+RISES = "its dimension does not level off as the embedding grows"
+DRIFTS = "it does not come back to its earlier states"
+LIKE_NOISE = "noise with the same values and spectrum reads the same"
+
 
 def followed(signal: Signal, record: Record) -> Finding:
     message = (
@@ -22,16 +26,15 @@ def followed(signal: Signal, record: Record) -> Finding:
     return Finding("embedding", message)
 
 
-def no_attractor(levels_off: bool, stands_out: bool = True) -> Finding:
-    causes = [
-        *["its dimension does not level off as the embedding grows"] * (not levels_off),
-        *["noise with the same values and spectrum reads the same"] * (not stands_out),
-    ]
+def no_attractor(causes: tuple[str, ...], signal: Signal) -> tuple[Finding, ...]:
+    meaning = "is noise, or has more dimensions than this record can show"
+    if DRIFTS in causes:
+        meaning = "may be drifting, or still settling"
     message = (
-        f"The series shows no attractor: {', and '.join(causes)}. It is noise, or has more "
-        "dimensions than this record can show, so do not quote a dimension for it."
+        f"The series shows no attractor: {', and '.join(causes)}. It {meaning}, so do not quote a "
+        "dimension for it."
     )
-    return Finding("no_attractor", message, doubt=True)
+    return Finding("no_attractor", message, doubt=True), *short_record(signal)
 
 
 def untestable(steps: int) -> tuple[Finding, ...]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from intdim.arrays import Array
 from intdim.data.dataset import Record
 from intdim.estimators.series import _explanations as explain
 from intdim.estimators.series._embedding import LEAST_STEPS, SIZES, Neighborhoods, Signal
@@ -18,7 +17,7 @@ from intdim.neighbors.sample import Sample
 from intdim.results import Estimate, LocalEstimate, Profile, Result
 from intdim.runtime import Runtime, single_threaded_blas
 
-_CENTRES, _SIGNIFICANCE = 1500, 0.05
+_CENTRES, _SIGNIFICANCE, _LEAST_RECURRENCE = 1500, 0.05, 0.2
 # In these the delay vectors have the dimension that they have in the Euclidean metric.
 _NORMS = ("euclidean", "manhattan", "chebyshev")
 # A fractal this close to a whole number could not be told from it.
@@ -26,9 +25,12 @@ _LEAST_REACH = 0.02
 
 
 class Reading(NamedTuple):
+    """`objections` speak against an attractor, and `highest` is the top of the curve."""
+
     signal: Signal
     belief: Belief
-    curves: Array
+    objections: tuple[str, ...]
+    highest: float
     points: int
 
 
@@ -96,9 +98,9 @@ def _doubts(record: Record, runtime: Runtime) -> tuple[Finding, ...]:
         return (explain.few_states(record.cycle),)
     if len(record.values) < LEAST_STEPS:
         return explain.untestable(len(record.values))
-    signal, belief, *_ = _read(record, runtime)
-    if belief.kind == "noise":
-        return explain.no_attractor(levels_off=False), *explain.short_record(signal)
+    signal, belief, objections, *_ = _read(record, runtime)
+    if objections:
+        return explain.no_attractor(objections, signal)
     return explain.small_embedding(record, belief.quantile(0.5))
 
 
@@ -108,9 +110,21 @@ def _read(record: Record, runtime: Runtime) -> Reading:
             signal = Signal.of(record.values)
             found = Neighborhoods.of(signal, _CENTRES, runtime)
             (belief,) = believe(evidence(found)[None])
-        return Reading(signal, belief, found.curves(), len(found.times))
+        # A cycle whose period is nearly whole passes closest to itself one turn later.
+        drifts = found.recurrence() < _LEAST_RECURRENCE and _answer(belief)[1] != "cycle"
+        objections = (explain.RISES,) * (belief.kind == "noise") + (explain.DRIFTS,) * drifts
+        return Reading(signal, belief, objections, float(found.curves().max()), len(found.times))
 
     return record.memo.get("reading", read)
+
+
+def _answer(belief: Belief) -> tuple[float, str]:
+    """Only regular motion is rounded, and only to a whole number that the model finds likely."""
+    whole = max(round(middle := belief.quantile(0.5)), 1)
+    is_likely = middle < 1 or belief.quantile(0.1) / 1.03 < whole < belief.quantile(0.9) * 1.03
+    if belief.kind == "regular" and is_likely:
+        return float(whole), "cycle" if whole == 1 else "torus"
+    return middle, "attractor"
 
 
 def _of_cycle(sample: Sample, record: Record) -> Estimate:
@@ -128,23 +142,21 @@ def _of_cycle(sample: Sample, record: Record) -> Estimate:
 
 
 def _of_attractor(sample: Sample, record: Record) -> Estimate:
-    signal, belief, curves, points = _read(record, sample.runtime)
+    reading = _read(record, sample.runtime)
+    signal, belief = reading.signal, reading.belief
     test = record.memo.get(sample.seed, lambda: compare(signal, sample.rng(), sample.runtime))
-    levels_off, stands_out = belief.kind != "noise", test.p_value <= _SIGNIFICANCE
-    dimension, kind = belief.quantile(0.5), "attractor"
-    if (
-        belief.kind == "regular"
-        and belief.quantile(0.25) < 1.03 * (whole := round(dimension))
-        and (belief.quantile(0.75) > 0.97 * whole)
-    ):
-        dimension, kind = float(whole), "cycle" if whole == 1 else "torus"
+    stands_out = test.p_value <= _SIGNIFICANCE
+    dimension, kind = _answer(belief)
     bounds: Callable[[float], tuple[float, float]] = Around(belief, dimension)
-    findings: tuple[Finding, ...] = (explain.followed(signal, record),)
     # The surrogates of a cycle or a torus are themselves one, so they cannot speak against it.
-    if not levels_off or not (stands_out or belief.kind == "regular"):
-        dimension = min(dimension, float(curves.max()))
+    causes = reading.objections + (explain.LIKE_NOISE,) * (
+        not stands_out and belief.kind != "regular"
+    )
+    findings: tuple[Finding, ...] = (explain.followed(signal, record),)
+    if causes:
+        dimension = min(dimension, reading.highest)
         kind, bounds = "no_attractor", OpenAbove(Around(belief, dimension))
-        findings += explain.no_attractor(levels_off, stands_out), *explain.short_record(signal)
+        findings += explain.no_attractor(causes, signal)
     else:
         low, high = bounds(0.95)
         findings += explain.uncertain(low, high, signal)
@@ -155,11 +167,11 @@ def _of_attractor(sample: Sample, record: Record) -> Estimate:
         covers="true dimension",
         method="auto",
         options={},
-        n_used=points,
+        n_used=reading.points,
         findings=findings,
         details={
             "kind": kind,
-            "curve": _curve(test, signal.lag) | {"levels_off": levels_off},
+            "curve": _curve(test, signal.lag) | {"levels_off": belief.kind != "noise"},
             "test": {"surrogates": COUNT, "p_value": test.p_value, "stands_out": stands_out},
         },
     )

@@ -93,13 +93,15 @@ def forward(
 
 
 def believe(evidence: Array, members: list[dict[str, Array]] | None = None) -> list[Belief]:
-    """Average the members. Their disagreement, and each one's error on new families, widen it."""
+    """Pool the members, and widen their law as much as their errors on new families asked."""
     members = members or _load()
     logits, quantiles = zip(*(forward(m, *inputs(evidence, m)) for m in members), strict=True)
     chances, medians = softmax(logits, -1).mean(axis=0), np.array(quantiles)[..., MIDDLE, None]
-    offsets = np.mean(quantiles - medians, axis=0) * members[0]["widening"]
-    offsets = np.sign(offsets) * np.hypot(offsets, medians.std(axis=0) * ndtri(PROBABILITIES))
-    rows = zip(chances.tolist(), medians.mean(axis=0) + offsets, strict=True)
+    is_regular = (chances[:, 1] > chances[:, 2]) & (chances[:, 0] <= 0.5)
+    widening = members[0]["widening"][is_regular.astype(int)]
+    offsets = np.sort(np.mean(quantiles - medians, axis=0) * widening, axis=1)
+    # The median of the members is not swayed by the one that never saw this kind of system.
+    rows = zip(chances.tolist(), np.median(medians, axis=0) + offsets, strict=True)
     return [Belief(dict(zip(KINDS, shares, strict=True)), law) for shares, law in rows]
 
 
