@@ -2,6 +2,7 @@
 
 It takes about a minute and 3 GB. The peers give a correlation dimension at one embedding size,
 with no test; they are given the same lag and size, and left out if they are not installed.
+nolds 0.6.3 does not import under Python 3.11; 0.6.1 does, with setuptools below 80.
 """
 
 import warnings

@@ -15,6 +15,7 @@ def test_noise_gets_no_figure_and_no_cap(tmp_path):
     result, page = report(noise, tmp_path / "page.html", size=2)
     assert "None found" in page and "or more" in page and "no doubts" not in page
     assert "does not level off" in page and "does not stand out from the 19 surrogates" in page
+    assert "around every point" not in page
     ax = result.plot(Figure().add_subplot())
     assert ax.get_title() == "No attractor"
     assert np.array_equal(ax.lines[0].get_ydata(), result.details["curve"]["dimension"])

@@ -60,7 +60,9 @@ def gather(X: Any, method: str, local_k: int | None, options: dict[str, Any]) ->
     index = Index.of(X, options)
     answer = estimate(index, method, **{k: v for k, v in options.items() if k not in SHARED})
     # The local values come first: theirs is the deep search that the other parts reuse.
-    at_each_point = or_reason(measure_local, index, local_k)
+    at_each_point: Local | str = "Without an attractor, it would only give the embedding size."
+    if not any(finding.code == "no_attractor" for finding in answer.findings):
+        at_each_point = or_reason(measure_local, index, local_k)
     (sample, findings, _), grouping = index.view(whole=True), index.grouping
     columns, layers = sample.columns, grouping.layers if grouping else 0
     width = columns and columns // (layers or 1)
