@@ -6,6 +6,7 @@ columns, a smooth map, or new columns of their own.
 
 import latents
 import numpy as np
+from embeddings import bumps, network, normalised, textured, waves
 from latents import log_uniform
 from sources import training_sources
 from steps import Simulated, pick
@@ -79,3 +80,42 @@ def decaying(rng):
     if rng.random() < 0.3:
         points = np.logaddexp(0, points / points.std() * log_uniform(rng, 0.5, 4) + rng.normal())
     return Simulated(points, columns, "decaying")
+
+
+def decoded(rng):
+    """Many factors of falling size through a curved map: real data is bent as well as gapless."""
+    n, factors = int(log_uniform(rng, 200, 5000)), int(log_uniform(rng, 50, 110))
+    sizes = (np.arange(factors) + log_uniform(rng, 1, 5)) ** -rng.uniform(0.6, 1.5)
+    count = int(log_uniform(rng, 1, 20))
+    labels = rng.integers(count, size=n)
+    own = sizes * rng.lognormal(0, rng.uniform(0, 0.6), (count, factors))
+    latent = pick(rng, {latents.gaussian: 3, latents.cube: 1, latents.skewed: 1})(rng, n, factors)
+    latent = (latent - latent.mean(axis=0)) / latent.std(axis=0) * own[labels]
+    latent *= rng.lognormal(0, rng.uniform(0, 0.3), (n, 1))
+    latent += (rng.uniform(0.3, 1.5) * sizes * rng.standard_normal(own.shape))[labels]
+    latent = latent @ np.linalg.qr(rng.standard_normal((factors, factors)))[0]
+    latent = (latent - latent.mean(axis=0)) / latent.std()
+    decoder = pick(rng, {network: 4, normalised: 2, bumps: 1, waves: 1, textured: 2})
+    points = decoder(rng, latent, log_uniform(rng, 0.7, 3))
+    return Simulated(points[:, : int(log_uniform(rng, 100, 320))], np.inf, "decoded")
+
+
+def drawn(rng):
+    """Pictures of a few kinds of scribble, which a shaky hand bends at every scale."""
+    n, side = int(log_uniform(rng, 250, 5000)), int(rng.choice([12, 14, 16, 16, 18, 20, 26]))
+    count, orders = int(log_uniform(rng, 1, 14)), np.arange(24)
+    modes = np.cos(np.pi * orders[:, None] * np.linspace(0, 1, 40))
+    kinds = rng.standard_normal((count, 2, len(orders))) * (orders > 0) * 0.5 ** (orders / 1.5)
+    kinds *= 0.3 / (kinds @ modes).std(axis=2, keepdims=True)
+    shakes = log_uniform(rng, 0.03, 0.12) * (orders + 1.0) ** -rng.uniform(0.6, 1.5)
+    hands = rng.standard_normal((n, 3, len(orders))) * rng.lognormal(0, 0.25, (n, 1, 1))
+    shaken = hands * shakes @ modes
+    turns = np.eye(2) + rng.normal(0, rng.uniform(0.03, 0.2), (n, 2, 2))
+    paths = turns @ ((kinds @ modes)[rng.integers(count, size=n)] + shaken[:, :2])
+    paths -= paths.mean(axis=2, keepdims=True) * rng.integers(2)
+    widths = log_uniform(rng, 0.9, 2.5) / side * np.exp(shaken[:, 2:])
+    offsets = (paths[..., None] - np.linspace(-1, 1, side)) / widths[..., None]
+    marks = np.exp(-np.minimum(np.float32(offsets) ** 2, 40) / 2)
+    ink = np.tanh(log_uniform(rng, 0.2, 1.5) * (marks[:, 0].mT @ marks[:, 1])).reshape(n, -1)
+    ink = np.maximum(ink - rng.choice([0, 0.2]), 0).astype(float)
+    return Simulated(np.round(255 * ink) if rng.random() < 0.7 else ink, np.inf, "drawn")

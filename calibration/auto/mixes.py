@@ -27,6 +27,8 @@ MIXES = {
     pictures.pictures: 18,
     gapless.real: 14,
     gapless.decaying: 6,
+    gapless.decoded: 6,
+    gapless.drawn: 3,
     measurements.counts: 15,
     measurements.spectra: 9,
     measurements.sensors: 7,
@@ -38,6 +40,8 @@ LIMITS = {
     pictures.pictures: 55,
     measurements.noisy_pictures: 55,
     manifolds.vast: 80,
+    gapless.decoded: 100,
+    gapless.drawn: 100,
     measurements.counts: 90,
 }
 

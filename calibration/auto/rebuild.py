@@ -28,9 +28,10 @@ from intdim.estimators.default._views import views
 from intdim.neighbors.sample import Sample
 
 # Each of these is a kind of data in itself, so no member goes without it.
-ALWAYS_SEEN = {"flat", "phases", "coiled", "textured", "decaying", "survey", "cell types"}
+ALWAYS_SEEN = {"flat", "phases", "coiled", "textured", "survey", "cell types"}
+ALWAYS_SEEN |= {"decaying", "decoded", "drawn"}
 # Most data that people bring is of this kind, and a wrong whole number costs it its steadiness.
-EMPHASIS = {"real": 3}
+EMPHASIS = {"real": 2.5, "decoded": 2, "drawn": 2}
 LEVELS = np.array([0.8, 0.95, 0.99])
 SIZES = {"points": {"width": 128, "narrow": 64}, "distances": {"width": 64, "narrow": 0}}
 

@@ -21,7 +21,7 @@ from intdim.neighbors.sample import PointSample, Sample
 from intdim.runtime import Runtime, spans
 
 _MOST_POINTS, _MOST_AXES = 4000, 256
-_MOST_JUDGED = 100_000
+_MOST_JUDGED = 20_000
 # Two parts differ if their intervals at this level do not meet.
 _APART = 0.8
 _ROWS_PER_TASK = 1024

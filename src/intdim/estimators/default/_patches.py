@@ -6,6 +6,7 @@ lie in each other's span.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,9 @@ from intdim.runtime import Runtime
 
 _NEIGHBORS = 12
 _USUAL_SIZE, _LEAST_SIZE = 64, 14
-_ROUNDS, _SETTLED = 14, 0.004
+_ROUNDS = 14
+# The gain in mean log density, for each dimension, at which points only swap between equals.
+_SETTLED = 0.025
 _RIDGES = np.geomspace(1e-7, 1, 11)
 _OVERSHADOWED, _LAYERS = 0.7, 4
 
@@ -56,18 +59,18 @@ def cover(points: Array, runtime: Runtime) -> Cover:
     distances, numbers, nearest = _lists_by_density(points, runtime)
     graph = _links(np.hstack([numbers, nearest]), 1.0)
     graph = graph + graph.T
+    fit_patch = partial(_fitted, points, graph=graph)
     owners, made = _first_owners(distances, numbers), dict[bytes, tuple[Patch, Array, Array]]()
+    slopes, before = np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1), -np.inf
     for _ in range(_ROUNDS):
         groups = [np.flatnonzero(owners == number) for number in np.unique(owners)]
-        groups = [members for members in groups if len(members) >= _LEAST_SIZE] or [
-            owners.argsort()
-        ]
-        fits, before = np.full((len(groups), len(points)), -np.inf), np.full(len(points), -1)
-        for number, members in enumerate(groups):
-            if (key := members.tobytes()) not in made:
-                made[key] = _fitted(points, members, graph)
-            _, near, densities = made[key]
-            fits[number, near], before[members] = densities, number
+        groups = [group for group in groups if len(group) >= _LEAST_SIZE] or [owners.argsort()]
+        new = {group.tobytes(): group for group in groups if group.tobytes() not in made}
+        made.update(zip(new, runtime.local().map(fit_patch, list(new.values())), strict=True))
+        fits = np.full((len(groups), len(points)), -np.inf)
+        for row, members in zip(fits, groups, strict=True):
+            _, near, densities = made[members.tobytes()]
+            row[near] = densities
         patches = [made[members.tobytes()][0] for members in groups]
         # The points that their surroundings explain worst may belong to a patch farther off.
         usual = np.array([np.median(fit[group]) for fit, group in zip(fits, groups, strict=True)])
@@ -76,9 +79,9 @@ def cover(points: Array, runtime: Runtime) -> Cover:
         farther = [patch.log_density(points[lost]) for patch in patches]
         fits[:, lost] = np.where(np.isinf(fits[:, lost]), farther, fits[:, lost])
         owners = fits.argmax(axis=0)
-        if np.mean(owners != before) < _SETTLED:
+        gain, before = np.clip(fits.max(axis=0) - before, -100, 100).mean(), fits.max(axis=0)
+        if gain * slopes.mean() < _SETTLED:
             break
-    slopes = np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1)
     return Cover(patches, owners, fits, graph, slopes)
 
 

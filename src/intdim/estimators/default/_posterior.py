@@ -13,6 +13,8 @@ from intdim.estimators.default._network import BUMPS, forward, standardized
 
 # A smooth manifold and a fractal this close to its dimension cannot be told apart.
 _INTEGER_WIDTH = 0.008
+# Where no whole number shows, this much belief in no gap decides for the steady, unlearned answer.
+_PLAUSIBLE = 0.2
 _LOGISTIC_PER_DEVIATION = np.sqrt(3) / np.pi
 GRID = np.linspace(np.log(0.02), np.log(30_000), 5000)
 _BETWEEN, _GAPLESS = 0, -1
@@ -96,14 +98,14 @@ def _decide(
 ) -> tuple[float, Literal["whole", "effective", "fractional"], Array]:
     """The answer, its kind, and the shares that back it."""
     gapless = law.shares * (labels == _GAPLESS)
-    if gapless.sum() > 0.5:
-        view = gapless.sum(axis=(0, 2)).argmax()
-        return float(np.exp(law.centres[0, view, BUMPS])), "effective", gapless
     rest = law.shares - gapless
     by_integer = np.bincount(labels.clip(0).ravel(), rest.ravel(), minlength=2)[1:]
-    if by_integer.max() > rest.sum() / 2:
+    if by_integer.max() > max(rest.sum() / 2, gapless.sum()):
         whole = int(by_integer.argmax()) + 1
         return float(whole), "whole", rest * (labels == whole)
+    if gapless.sum() > _PLAUSIBLE:
+        view = gapless.sum(axis=(0, 2)).argmax()
+        return float(np.exp(law.centres[0, view, BUMPS])), "effective", gapless
     # The value of least expected relative error is the median under weights 1 / d.
     tilted = replace(law, shares=law.shares * np.exp(-law.centres))
     return float(tilted.quantile(0.5)), "fractional", rest
