@@ -84,7 +84,7 @@ def test_standardizing_and_the_advice_to_do_so_agree_with_memory(tmp_path):
         {"queries": points[:20, :7], "standardize": True, "exclude": 7},
     ):
         found, expected = (
-            intdim.estimate_local(tmp_path / "x.npy", **options, **m) for m in (SMALL, {})
+            intdim.estimate_local(tmp_path / "x.npy", "mle", **options, **m) for m in (SMALL, {})
         )
         assert_allclose(found.dimension, expected.dimension, rtol=1e-9)
         assert codes(found) == codes(expected)
