@@ -105,6 +105,15 @@ def test_workers_search_files_dask_arrays_and_points_in_memory(client, tmp_path,
     assert_same(*(intdim.nearest_neighbors(X, 5, client=c) for c in (client, None)))
 
 
+def test_the_default_at_each_point_takes_a_dask_array(client):
+    import dask.array
+
+    points = np.r_[gaussian(2, n=400, columns=8), gaussian(4, n=400, columns=8, seed=1) + 9]
+    data = dask.array.from_array(points, chunks=(300, 8))
+    found = intdim.estimate_local(data, sample=[0, 799], client=client)
+    assert (found.method, list(found.dimension)) == ("auto", [2, 4])
+
+
 def test_losing_a_worker_changes_nothing(client, tmp_path):
     import dask.array
 

@@ -69,7 +69,7 @@ def _partitioned(sample: Sample) -> tuple[PointSample, Partition, tuple[Finding,
         part = part.take(np.sort(np.unique(part.coordinates(), axis=0, return_index=True)[1]))
         message = (
             f"Judged each point among {len(part):,} random rows of the {len(stream):,}, since the "
-            "whole does not fit the memory budget. To search them all, give k."
+            "whole is not held in memory. To search them all, give k."
         )
         held = PointSample.among(replace(part, window=0), sample.runtime.local())
         sample, findings = held.at(sample.centres, sample.rows), (Finding("subsample", message),)
