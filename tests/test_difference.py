@@ -2,7 +2,6 @@
 
 import json
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from shapes import codes, cube, gaussian
 
 import intdim
 from intdim import InputError
-from intdim.estimators.registry import _METHODS
 
 
 def null_pair(kind, rng):
@@ -66,11 +64,12 @@ def test_near_copies_are_merged_in_each_part_as_in_a_set_of_that_size():
     assert gap.standard_error < 0.2
 
 
-def test_the_error_of_a_method_that_need_not_settle_is_that_of_its_halves(monkeypatch):
-    A, B = cube(4, 300), cube(4, 300, seed=1)
-    scaled = intdim.difference(A, B, "twonn").standard_error
-    monkeypatch.setitem(_METHODS, "twonn", replace(_METHODS["twonn"], settles=False))
-    assert intdim.difference(A, B, "twonn").standard_error == pytest.approx(2**0.5 * scaled)
+def test_the_error_of_an_effective_dimension_is_its_scatter():
+    rng = np.random.default_rng(0)
+    sets = rng.normal(size=(16, 600, 150)) / np.arange(1, 151) ** 0.9
+    gap = intdim.difference(sets[0], sets[1])
+    scatter = np.std([intdim.estimate(each).details["effective"] for each in sets], ddof=1)
+    assert gap.standard_error == pytest.approx(2**0.5 * scatter, rel=0.45)
 
 
 def test_a_methods_own_draws_count_as_error():

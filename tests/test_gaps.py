@@ -18,7 +18,7 @@ def test_a_flat_set_is_restored_in_any_units():
     np.testing.assert_allclose(filled / units, points / units, atol=0.02)
     np.testing.assert_array_equal(filled.values[~np.isnan(gappy)], points[~np.isnan(gappy)])
     np.testing.assert_array_equal(filled, intdim.fill_gaps(gappy, n_jobs=1))
-    assert "--fill-gaps" in intdim.estimate(gappy, "pca", drop_missing=True).findings[0].message
+    assert "fill_gaps" in intdim.estimate(gappy, "pca", drop_missing=True).findings[0].message
 
 
 @pytest.mark.parametrize(("dimension", "columns"), [(2, 25), (4, 25), (4, 4)])

@@ -74,12 +74,19 @@ def test_a_bfloat16_tensor():
 
 @pytest.mark.parametrize(
     ("points", "dimension"),
-    [(np.round(BASE * 2) / 2, 3), (lattice(10, 10, 10), 3), (helix(1000), 1)],
-    ids=["rounded", "lattice", "evenly spaced curve"],
+    [(lattice(10, 10, 10), 3), (helix(1000), 1)],
+    ids=["lattice", "evenly spaced curve"],
 )
 def test_tied_distances(points, dimension):
     with pytest.warns(IntdimWarning):
         assert "ties" in codes(about(intdim.estimate(points), dimension))
+
+
+def test_coarse_rounding_is_noise_to_auto_and_ties_to_a_named_method():
+    rounded = np.round(BASE * 2) / 2
+    assert "noise" in codes(about(intdim.estimate(rounded), 3))
+    with pytest.warns(IntdimWarning):
+        assert "ties" in codes(intdim.estimate(rounded, "mle"))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -109,7 +116,7 @@ def test_bits_are_called_discrete():
 
 
 def test_a_default_k_shrinks_and_a_chosen_one_is_refused():
-    assert "k_reduced" in codes(intdim.estimate_local(BASE[:60]))
+    assert "k_reduced" in codes(intdim.estimate_local(BASE[:60], "mle"))
     with pytest.raises(InputError, match="at least 61 distinct rows"):
         intdim.estimate_local(BASE[:60], k=60)
 
@@ -122,7 +129,7 @@ def test_a_default_k_stays_local(rows):
 
 def test_local_estimates_say_when_they_read_low():
     points = np.random.default_rng(0).normal(size=(1000, 30))
-    assert codes(intdim.estimate_local(points)) == {"too_few_points"}
+    assert codes(intdim.estimate_local(points, "mle")) == {"too_few_points"}
 
 
 @pytest.mark.parametrize("option", ["standardize", "drop_missing", "approximate"])

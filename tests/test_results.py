@@ -16,7 +16,7 @@ def estimate(dimension, low, high, **fields):
         ((6.0, 5.84, 6.21), "whole", "Dimension 6 (95% interval 5.8 to 6.3,"),
         ((23.46, 19.7, 28.2), "effective", "Dimension 23 (95% interval 19 to 29,"),
         ((1.597, 1.523, 1.678), "effective", "Dimension 1.60 (95% interval 1.52 to 1.68,"),
-        ((2.46, 2.1, float("inf")), "signal", "Dimension 2.5 (95% interval 2.1 to inf,"),
+        ((2.46, 2.1, float("inf")), "signal", "Dimension 2.5 (95% interval 2.1 or more,"),
     ],
 )
 def test_only_the_digits_that_the_interval_supports_are_shown(figures, kind, printed):

@@ -144,7 +144,7 @@ def description(recipe):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    defaults = {"batches": 300, "members": 5, "epochs": 30, "decay": 0.2, "jitter": 0.1}
+    defaults = {"batches": 180, "members": 5, "epochs": 30, "decay": 0.2, "jitter": 0.1}
     for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=type(default), default=default)
     parser.add_argument("--output", default=WEIGHTS)

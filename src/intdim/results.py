@@ -168,13 +168,14 @@ class Estimate(Result):
 
     def _verdict(self) -> str:
         dimension, low, high = self._figures()
-        if high == "inf":
+        if high == "inf" and any(finding.code == "no_attractor" for finding in self.findings):
             return (
                 f"No finite dimension was found: it is at least {low} (95% interval open above), "
                 f"by {self.method} from {counted(self.n_used, 'point')}."
             )
+        span = self._cells()["95% interval"]
         return (
-            f"Dimension {dimension} (95% interval {low} to {high}, for the {self.covers}), "
+            f"Dimension {dimension} (95% interval {span}, for the {self.covers}), "
             f"by {self.method} from {counted(self.n_used, 'point')}. {self._meaning()}"
         ).rstrip()
 

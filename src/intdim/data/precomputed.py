@@ -51,7 +51,8 @@ def check_matrix(matrix: Any, runtime: Runtime) -> tuple[Array, float, Finding |
     table[landmarks, np.arange(len(landmarks))] = 0
     verdict = judge_distances(table, landmarks, lambda rows: matrix[np.ix_(rows, rows)])
     if verdict is not SQUARES:
-        verdict = judge_matrix(matrix, np.flatnonzero(first == np.arange(len(first)))) or verdict
+        second = judge_matrix(matrix, np.flatnonzero(first == np.arange(len(first))))
+        verdict = second if second is SQUARES or verdict is None else verdict
     return first, largest, verdict
 
 

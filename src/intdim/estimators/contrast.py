@@ -41,7 +41,7 @@ class Reruns:
     """One method on one set, ready to be run again on parts of it.
 
     `afresh` settles the default options anew for the part, and `alike` keeps those of the whole.
-    Unless the method `settles`, the whole is taken to scatter as much as its parts.
+    The scatter falls as the root of the rows, up to the `most` that the method examines.
     """
 
     def __init__(
@@ -50,18 +50,18 @@ class Reruns:
         sample: Sample,
         afresh: Callable[[Sample], float],
         alike: Callable[[Sample], float],
-        settles: bool,
+        most: float = np.inf,
     ) -> None:
         self.estimate, self.size, self._sample = estimate, sample.size, sample
         #: The points behind the estimate, before any near-copies were merged.
         self.whole = sample.size
-        self._afresh, self._alike, self._settles, self._memo = afresh, alike, settles, Memo()
+        self._afresh, self._alike, self._most, self._memo = afresh, alike, most, Memo()
 
     def detached(self) -> "Reruns":
         """For later, on a private copy of a bounded number of rows."""
         rows = np.sort(_in_order(self._sample)[:GROUP_ROWS])
         part = self._sample.subset(rows).detached()
-        kept = Reruns(self.estimate, part, self._afresh, self._alike, self._settles)
+        kept = Reruns(self.estimate, part, self._afresh, self._alike, self._most)
         kept.whole = self.whole
         return kept
 
@@ -70,8 +70,7 @@ class Reruns:
         count = 1 if paired else min(self.size // size, _MOST_MATCHED)
         dimension = self._memo.get((size, count), lambda: self._mean(size, count))
         by_parts, by_seeds = self._memo.get(freedom, lambda: self._scatter(freedom))
-        share = self.size / by_parts.shape[1] / size
-        share = share if self._settles else max(share, 1)
+        share = min(self.size / by_parts.shape[1], self._most) / min(size, self._most)
         is_whole = dimension % 1 == 0 and self.estimate.dimension % 1 == 0
         # The parts drew with seeds of their own, so they show that share of the seeds' scatter.
         scales = np.sqrt(np.array([share, max(1 - share, 0)]) / count) * dimension
@@ -103,7 +102,7 @@ class Reruns:
 
 
 class Calibrated(Reruns):
-    """An estimate whose own interval allows for its size, as that of a series does."""
+    """An estimate whose own interval allows for its size, as that of `auto` does."""
 
     def __init__(self, estimate: Estimate) -> None:
         self.estimate, self.size, self.whole = estimate, estimate.n_used, estimate.n_used

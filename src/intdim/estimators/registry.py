@@ -30,6 +30,7 @@ class Fit:
     `local` has one value per centre, NaN where there is none. `bounds` and `local_bounds` map a
     confidence level to (low, high) and must be picklable. Without `bounds`, the interval comes
     from rerunning the method on parts of the sample. `noise` and `with_noise` are as in `Estimate`.
+    `formula` gives a calibrated dimension again from other rows, if it moves with their number.
     """
 
     dimension: float
@@ -40,6 +41,7 @@ class Fit:
     findings: tuple[Finding, ...] = ()
     noise: float | None = None
     with_noise: float | None = None
+    formula: Callable[[Any], float] | None = None
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,6 @@ class Method:
     #: For many sets at once: from distances with axes (set, centre, neighbour) and its options, the
     #: sets' dimensions and local values. A set that needs more care gets NaN.
     batch: Callable[..., tuple[Array, Array]] | None = field(default=None, repr=False)
-    #: Whether its scatter is sure to fall as the root of the rows. That of a method that chooses
-    #: between readings, or examines a bounded number of rows, need not fall at all.
-    settles: bool = True
     least_k: int = 2
     least_rows: int = 3
     #: Past this it works on a seeded subsample, and says so.

@@ -24,6 +24,9 @@ from intdim.results import Estimate, LocalEstimate, mask_missing
 from intdim.runtime import single_threaded_blas
 from intdim.settings import SHARED
 
+# A formula looks at the neighbours of 2,500 points, which hold all that this many do.
+_MOST_EXAMINED = 5000
+
 
 class _Run(NamedTuple):
     fit: Fit
@@ -59,9 +62,13 @@ def run_global(
     )
     if not repeatable:
         return estimate
+    if formula := run.fit.formula:
+        return replace(estimate, reruns=Reruns(estimate, sample, formula, formula, _MOST_EXAMINED))
+    if method.covers == "true dimension":
+        return replace(estimate, reruns=Calibrated(estimate))
     alike = partial(_rerun_alike, method, run.options, sample.size)
     afresh = partial(_rerun_afresh, method, given)
-    return replace(estimate, reruns=Reruns(estimate, sample, afresh, alike, method.settles))
+    return replace(estimate, reruns=Reruns(estimate, sample, afresh, alike))
 
 
 def run_local(method: Method, sample: Sample, given: Mapping[str, Any]) -> LocalEstimate:

@@ -3,8 +3,12 @@ from dataclasses import replace
 import numpy as np
 
 from intdim.estimators.default import _explanations as explain
+from intdim.estimators.default._cleaning import cleaned
+from intdim.estimators.default._effective import effective_dimension
+from intdim.estimators.default._growth import growth_statistics
 from intdim.estimators.default._parts import partition
 from intdim.estimators.default._pointwise import at_each_point
+from intdim.estimators.default._profile import require_rows
 from intdim.estimators.registry import Fit, register
 from intdim.neighbors.sample import Sample
 
@@ -16,7 +20,6 @@ from intdim.neighbors.sample import Sample
     covers="true dimension",
     at_each_point=at_each_point,
     reads_low=False,
-    settles=False,
     least_rows=0,
 )
 def auto(sample: Sample) -> Fit:
@@ -29,7 +32,9 @@ def auto(sample: Sample) -> Fit:
     """
     found = partition(sample)
     if len(found.readings) == 1:
-        return replace(fit := found.readings[0].fit, findings=found.findings + fit.findings)
+        fit = found.readings[0].fit
+        formula = _effective if fit.details["kind"] == "effective" else None
+        return replace(fit, findings=found.findings + fit.findings, formula=formula)
     dimensions = np.array([reading.fit.dimension for reading in found.readings])
     order = np.argsort(dimensions)
     typical = found.readings[order[np.searchsorted(np.cumsum(found.shares[order]), 0.5)]]
@@ -43,3 +48,10 @@ def auto(sample: Sample) -> Fit:
         details={**typical.fit.details, "parts": parts},
         findings=(*found.findings, explain.has_parts(found.shares, dimensions), *own),
     )
+
+
+def _effective(sample: Sample) -> float:
+    require_rows(sample, "auto")
+    sample, probes, _ = cleaned(sample)
+    found = effective_dimension(growth_statistics(probes), sample.size, len(probes.shallow))
+    return min(found.dimension, float(sample.columns or np.inf))
