@@ -25,12 +25,13 @@ sys.path.insert(0, str(DOCS.parent / "tests"))
 from pages import examples, run_example  # noqa: E402
 
 OUTPUT = re.compile(r" *```\n\n```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
+WIDTH = 76
 STYLE = {"savefig.dpi": 100, "axes.spines.top": False, "axes.spines.right": False}
 
 
 def wrapped(printed: str) -> str:
     lines = printed.strip("\n").splitlines()
-    return "".join(textwrap.fill(line, 88, subsequent_indent="  ") + "\n" for line in lines)
+    return "".join(textwrap.fill(line, WIDTH, subsequent_indent="  ") + "\n" for line in lines)
 
 
 def renew_output(page: Path) -> None:
@@ -42,7 +43,7 @@ def renew_output(page: Path) -> None:
             contextlib.redirect_stderr(printed),
             pytest.MonkeyPatch.context() as patch,
         ):
-            patch.setenv("COLUMNS", "88")
+            patch.setenv("COLUMNS", str(WIDTH))
             run_example(page, example, namespace, patch)
         end = example[1] + example[2].count("\n")
         if old := OUTPUT.match("".join(lines[end:])):

@@ -1,9 +1,13 @@
 """The dimension of 1,797 handwritten digits of 8 x 8 pixels, overall and at each image."""
 
+import warnings
+
 import numpy as np
 from sklearn.datasets import load_digits
 
 import intdim
+
+warnings.simplefilter("ignore", intdim.IntdimWarning)  # printing a result shows its findings
 
 images, digits = load_digits(return_X_y=True)
 print("In how many independent ways do handwritten digits of 64 pixels vary?")
