@@ -78,6 +78,11 @@ JOBS = {
     "estimate_local by mle": Job(call("intdim.estimate_local", "mle"), searches(100)),
     "estimate_local by mle, 500 queries": Job(_at_queries, searches(100, split=_held_out)),
     "estimate_local from lists": Job(_from_lists, given=on_points(_lists)),
+    "segment": Job(call("intdim.segment")),
+    "difference": Job(lambda X: call("intdim.difference", X[1::2])(X[::2])),
+    "reduction": Job(call("intdim.reduction")),
+    "outlier_scores": Job(call("intdim.outlier_scores")),
+    "select_columns": Job(call("intdim.select_columns")),
     "profile": Job(call("intdim.profile")),
     "compare": Job(call("intdim.compare", ["auto", "mle", "twonn"])),
     "delay_embedding": Job(
