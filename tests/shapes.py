@@ -46,3 +46,14 @@ def true_distances(a, b, metric):
     if metric == "jaccard":
         a, b = a != 0, b != 0
     return cdist(a, b, "cityblock" if metric == "manhattan" else metric)
+
+
+def gene_counts(seed, programmes=4, cells=800, genes=300):
+    rng = np.random.default_rng(seed)
+    drive = rng.normal(size=(cells, programmes)) @ rng.normal(0, 0.35, (programmes, genes))
+    means = np.exp(drive + rng.normal(0.5, 1, genes) + rng.normal(0, 0.4, (cells, 1)))
+    return rng.negative_binomial(6, 6 / (6 + means))
+
+
+def log_normalized(counts):
+    return np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True))

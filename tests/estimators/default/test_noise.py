@@ -5,22 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal, sparse
-from shapes import codes
+from shapes import codes, gene_counts, log_normalized
 
 import intdim
 from intdim.estimators.default._counts import as_counts
 from intdim.estimators.default._whitening import split_even, split_uneven
-
-
-def gene_counts(seed, programmes=4, cells=800, genes=300):
-    rng = np.random.default_rng(seed)
-    drive = rng.normal(size=(cells, programmes)) @ rng.normal(0, 0.35, (programmes, genes))
-    means = np.exp(drive + rng.normal(0.5, 1, genes) + rng.normal(0, 0.4, (cells, 1)))
-    return rng.negative_binomial(6, 6 / (6 + means))
-
-
-def log_normalized(counts):
-    return np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True))
 
 
 def mixed_spectra(rng, n=1000, bands=90):

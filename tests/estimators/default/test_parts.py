@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy import sparse, stats
-from shapes import codes, gaussian, rotated, sphere
+from shapes import codes, gaussian, gene_counts, log_normalized, rotated, sphere
 
 import intdim
 from intdim.estimators.default._patches import _fitted, _links
@@ -81,6 +81,13 @@ def test_one_manifold_has_one_dimension_everywhere(name):
     result = intdim.estimate_local(index := intdim.Index(made.points))
     assert set(result.dimension) == {made.dimension} and not result.findings
     assert not intdim.segment(index).labels.any()
+
+
+@pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array, log_normalized])
+def test_kinds_of_cell_are_parted_under_the_noise_of_counting(stored):
+    counts = np.vstack([gene_counts(d, programmes=d, cells=350, genes=200) for d in (2, 5)])
+    result = intdim.estimate_local(stored(counts))
+    assert np.mean(result.dimension == np.repeat([2, 5], 350)) > 0.98
 
 
 def test_queries_samples_and_copies_follow_their_rows():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.points import Points
 
 _SHALLOW_SHARE = 0.12
 _LEAST_FILLED = 0.01
@@ -71,6 +72,13 @@ def stabilized(counts: Array, most_columns: int) -> Stabilized:
     # Of sqrt(x + 3/8): 1/4 for large counts, and that of the step from 0 to 1 for small ones.
     chance = 0.25 * np.minimum(1.25 * counts, 1).mean(axis=0) ** 1.25
     return Stabilized(np.sqrt(counts + 3 / 8), rows, chance, evens)
+
+
+def rooted_shares(points: Points) -> Points:
+    """The roots of each row's shares of its total, in which depth is gone and noise is even."""
+    roots = abs(points.values[points.rows].astype(np.float64)) ** 0.5
+    totals = np.maximum((roots * roots).sum(axis=1), 1e-300)
+    return Points(roots, np.arange(len(points)), totals**-0.5)
 
 
 def _are_in_order(counts: Array) -> bool:

@@ -96,8 +96,8 @@ def uncertain(low: float, high: float) -> tuple[Finding, ...]:
     if high < _WIDEST_SURE * low:
         return ()
     message = (
-        f"The data can be read as having anything from {low:.3g} to {high:.3g} dimensions; "
-        "quote the interval rather than the single number."
+        "The data can be read in more than one way, so the interval is wide; "
+        "quote it rather than the single number."
     )
     return (Finding("uncertain", message, doubt=True),)
 

@@ -8,6 +8,7 @@ from intdim.arrays import Array
 from intdim.data.points import Points
 from intdim.estimators import diagnostics
 from intdim.estimators.default._cleaning import cleaned
+from intdim.estimators.default._counts import rooted_shares
 from intdim.estimators.default._growth import Probes
 from intdim.estimators.default._patches import Patch, cover
 from intdim.estimators.default._pieces import LEAST_POINTS, pieces_of
@@ -35,12 +36,11 @@ class Sorter:
     axes: Array
     patches: list[Patch]
     parts: Array
+    of_counts: bool
 
     def __call__(self, points: Points, runtime: Runtime) -> Array:
-        at = positions(points)
-
         def sort(span: slice) -> Array:
-            places = (at(np.arange(span.start, span.stop)) - self.origin) @ self.axes
+            places = (_table(points.take(span), self.of_counts) - self.origin) @ self.axes
             return self.parts[np.argmax([p.log_density(places) for p in self.patches], axis=0)]
 
         return np.concatenate(runtime.map(sort, spans(len(points), _ROWS_PER_TASK), "Sorting"))
@@ -70,18 +70,20 @@ def _partition(sample: Sample) -> Partition:
     require_rows(sample, "auto")
     sample, probes, findings = cleaned(sample)
     require_rows(sample, "auto")
-    found = _several_parts(sample, probes) or Partition([read(sample, probes)], np.ones(1))
+    whole = read(sample, probes)
+    found = _several_parts(sample, probes, whole.counted_axes) or Partition([whole], np.ones(1))
     return replace(found, findings=findings)
 
 
-def _several_parts(sample: Sample, probes: Probes) -> Partition | None:
+def _several_parts(sample: Sample, probes: Probes, counted_axes: int) -> Partition | None:
     points = sample.points
     if points is None or not points.euclidean or sample.size < 4 * LEAST_POINTS:
         return None
-    if diagnostics.ties(probes.shallow.distances):  # patches would settle on the planes of a grid
-        return None
+    if not counted_axes and diagnostics.ties(probes.shallow.distances):
+        return None  # patches would settle on the planes of a grid
     rows = probes.order[:_MOST_POINTS]
-    origin, axes, places = _principal_frame(positions(points)(rows))
+    table = _table(points.take(rows), counted_axes > 0)
+    origin, axes, places = _principal_frame(table, min(counted_axes or _MOST_AXES, _MOST_AXES))
     distinct = np.sort(np.unique(places, axis=0, return_index=True)[1])
     rows, places = rows[distinct], places[distinct]
     if len(rows) < 4 * LEAST_POINTS or places.shape[1] == 1:
@@ -92,12 +94,14 @@ def _several_parts(sample: Sample, probes: Probes) -> Partition | None:
     if len(numbers) < 2:
         return None
 
-    # A first look at each piece, in few columns, settles most cases.
-    look = replace(Points.of(places), window=points.window, clock=points.times[rows])
-    members = [np.flatnonzero(pieces[covered.owners] == number) for number in numbers]
-    parts = _grouped([_in_time(look, m, sample.runtime) for m in members])[0]
+    parts = np.arange(len(numbers))
+    if not counted_axes:  # a first look at each piece, in few columns, settles most cases
+        look = replace(Points.of(places), window=points.window, clock=points.times[rows])
+        members = [np.flatnonzero(pieces[covered.owners] == number) for number in numbers]
+        parts = _grouped([_in_time(look, m, sample.runtime) for m in members])[0]
     patches = [patch for patch, piece in zip(covered.patches, pieces, strict=True) if piece >= 0]
-    sorter = Sorter(origin, axes, patches, parts[np.searchsorted(numbers, pieces[pieces >= 0])])
+    of_patches = parts[np.searchsorted(numbers, pieces[pieces >= 0])]
+    sorter = Sorter(origin, axes, patches, of_patches, counted_axes > 0)
     rows = probes.order[:_MOST_JUDGED]
     labels = sorter(points.take(rows), sample.runtime) if parts.any() else parts
     while labels.any():
@@ -106,23 +110,26 @@ def _several_parts(sample: Sample, probes: Probes) -> Partition | None:
         parts, readings = _grouped(samples)
         is_kept = np.isin(sorter.parts, numbers)
         patches = [patch for patch, kept in zip(sorter.patches, is_kept, strict=True) if kept]
-        sorter = Sorter(
-            origin, axes, patches, parts[np.searchsorted(numbers, sorter.parts[is_kept])]
-        )
+        of_patches = parts[np.searchsorted(numbers, sorter.parts[is_kept])]
+        sorter = replace(sorter, patches=patches, parts=of_patches)
         labels = parts[labels]
         if len(readings) == len(samples) > 1:
             return Partition(readings, np.bincount(labels) / len(labels), sorter)
     return None
 
 
-def _principal_frame(table: Array) -> tuple[Array, Array, Array]:
+def _table(points: Points, of_counts: bool) -> Array:
+    return positions(rooted_shares(points) if of_counts else points)(np.arange(len(points)))
+
+
+def _principal_frame(table: Array, most: int) -> tuple[Array, Array, Array]:
     """An origin and axes, and the rows' coordinates along them."""
     typical = table[are_typical(table)]
     origin = typical[0] + np.mean(typical - typical[0], axis=0)
     # Unit offsets keep the directions of a small part, and of a tight one near the middle.
     units = table - origin
     units /= np.linalg.norm(units, axis=1, keepdims=True) + 1e-300
-    variances, scores = principal_coordinates(units, _MOST_AXES)
+    variances, scores = principal_coordinates(units, most)
     axes = units.T @ scores / variances[: scores.shape[1]]
     return origin, axes, (table - origin) @ axes
 

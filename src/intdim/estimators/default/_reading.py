@@ -31,9 +31,12 @@ class Bounds:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """`counted_axes` is the number of directions above the noise, if the values are counts."""
+
     fit: Fit
     bounds: Bounds
     is_gapless: bool
+    counted_axes: int = 0
 
 
 def read(sample: Sample, probes: Probes | None = None) -> Reading:
@@ -70,7 +73,8 @@ def read(sample: Sample, probes: Probes | None = None) -> Reading:
         noise=noise.share if noise else 0.0,
         with_noise=noise.dimension if noise else dimension,
     )
-    return Reading(fit, bounds, posterior.kind == "effective")
+    axes = view.floor.signal.columns if view.floor and view.floor.model == "counts" else 0
+    return Reading(fit, bounds, posterior.kind == "effective", axes)
 
 
 def features_of(seen: list[View]) -> list[Features]:
