@@ -193,3 +193,10 @@ def test_a_warning_names_the_line_of_the_call():
         warnings.simplefilter("always")
         intdim.compare(POINTS[:100], ["mle", "mom"], k=60)
     assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_the_verdict_states_a_sample():
+    points = gaussian(n=300)
+    verdict = str(intdim.estimate(points, "mle", sample=50))
+    assert "from 300 points, measured at a sample of 50 rows." in verdict
+    assert "of 50 sampled rows" in str(intdim.estimate_local(points, k=20, sample=50))

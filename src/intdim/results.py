@@ -54,6 +54,12 @@ class Result:
     def _verdict(self) -> str:
         raise NotImplementedError
 
+    def _source(self) -> str:
+        source = f"by {self.method} from {counted(self.n_used, 'point')}"
+        if (rows := self.options.get("sample")) is None:
+            return source
+        return f"{source}, measured at a sample of {counted(len(rows), 'row')}"
+
     def _cells(self) -> dict[str, str]:
         """This result as a row of the table of groups, by heading."""
         raise NotImplementedError
@@ -171,12 +177,12 @@ class Estimate(Result):
         if high == "inf" and any(finding.code == "no_attractor" for finding in self.findings):
             return (
                 f"No finite dimension was found: it is at least {low} (95% interval open above), "
-                f"by {self.method} from {counted(self.n_used, 'point')}."
+                f"{self._source()}."
             )
         span = self._cells()["95% interval"]
         return (
             f"Dimension {dimension} (95% interval {span}, for the {self.covers}), "
-            f"by {self.method} from {counted(self.n_used, 'point')}. {self._meaning()}"
+            f"{self._source()}. {self._meaning()}"
         ).rstrip()
 
     def _cells(self) -> dict[str, str]:
@@ -228,8 +234,9 @@ class LocalEstimate(Result):
     def _verdict(self) -> str:
         values = np.ma.compressed(self.dimension)
         low, median, high = np.quantile(values, [0.05, 0.5, 0.95])
+        rows = counted(len(values), "sampled row" if "sample" in self.options else "row")
         return (
-            f"Local dimension of {counted(len(values), 'row')} by {self.method}: arithmetic mean "
+            f"Local dimension of {rows} by {self.method}: arithmetic mean "
             f"{values.mean():.2f}, median {median:.2f}, middle 90% from {low:.2f} to {high:.2f}."
         )
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
-from intdim.findings import counted
 from intdim.results import Estimate, Interval, Result, mask_missing
 
 
@@ -42,7 +41,7 @@ class Segmentation(Result):
         return mask_missing(np.array([*values, np.nan])[np.ma.filled(self.labels, -1)])
 
     def _verdict(self) -> str:
-        source = f"by {self.method} from {counted(self.n_used, 'point')}"
+        source = self._source()
         figures = [part._figures()[0] for part in self.by_group.values()]
         if len(figures) == 1:
             return f"One part, of dimension {figures[0]}, {source}."

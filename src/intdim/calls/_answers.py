@@ -92,7 +92,7 @@ def _with_remedy(
     remedy = "If the units differ, use --standardize"
     if rescaled is not None and isinstance(result, Estimate | LocalEstimate):
         with suppress(InputError):
-            remedy += f", which gives {np.ma.mean(question(rescaled.sample).dimension):.2f}"
+            remedy += f", which gives {np.ma.mean(question(rescaled.sample).dimension):.1f}"
     finding = Finding("dominant_column", f"{cause} {remedy}.", doubt=True)
     return replace(result, findings=(*result.findings, finding))
 
