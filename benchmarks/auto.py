@@ -76,13 +76,12 @@ def steadiness(folder):
 
 
 def speed(folder):
-    print_header("Data", "Time, s")
-    for points in (
-        curved_manifold(2500, 72),
-        np.load(folder / "mnist.npz")["X"],
-        curved_manifold(1_000_000),
-    ):
-        print_row(points.shape, best_time(partial(intdim.estimate, points), budget=3))
+    print_header("Data", "estimate, s", "estimate_local, s")
+    mnist = np.load(folder / "mnist.npz")["X"]
+    for points in (curved_manifold(2500, 72), mnist, curved_manifold(1_000_000)):
+        calls = (intdim.estimate, intdim.estimate_local)
+        print_row(points.shape, *(best_time(partial(call, points), budget=2) for call in calls))
+    print_row("MNIST by mle", "", best_time(partial(intdim.estimate_local, mnist, k=100), budget=2))
 
 
 if __name__ == "__main__":
