@@ -127,3 +127,23 @@ def test_stopping_short_is_said():
 def test_refusals(X, options, cause):
     with pytest.raises(InputError, match=cause):
         select_columns(X, **options)
+
+
+def test_a_weaker_column_shows_through_a_noisy_target_in_few_rows():
+    rng, found = np.random.default_rng(7), 0
+    for _ in range(10):
+        X = rng.random((150, 10))
+        noisy = X[:, 0] + 0.8 * X[:, 1] + rng.normal(0, 0.3, 150)
+        found += sorted(select_columns(X, noisy).columns) == [0, 1]
+    assert found >= 8
+
+
+@pytest.mark.parametrize("other_text", [False, True])
+def test_a_target_is_not_said_to_be_left_out_unless_another_column_is(other_text):
+    frame = pd.DataFrame(np.random.default_rng(0).random((100, 3)), columns=list("abc"))
+    frame["kind"] = np.where(frame.a > 0.5, "high", "low")
+    if other_text:
+        frame["place"] = ["north", "south"] * 50
+    result = select_columns(frame, "kind")
+    assert result.columns == ["a"]
+    assert ("columns_left_out" in [f.code for f in result.findings]) == other_text

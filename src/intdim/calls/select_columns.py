@@ -88,7 +88,10 @@ def select_columns(
         choose_columns, names=_names(X, data), target=wanted, most=most, tolerance=tolerance
     )
     result = answer(question, index, None, whole=True)
-    return replace(result, findings=notes + result.findings)
+    # A column that serves as the target has not been left out.
+    is_used = wanted is not None and set(wanted.labels) >= set(data.labels) > set()
+    kept = (f for f in result.findings if not (is_used and f.code == "columns_left_out"))
+    return replace(result, findings=(*notes, *kept))
 
 
 def _names(X: Any, data: Dataset) -> list[Any] | None:

@@ -75,12 +75,19 @@ def _offer(
             own[j] += added[j]
             nearer += offset[j] - weight[j] * own[j] < worst
         for j in range(len(own) if nearer else 0):
-            key, place = offset[j] - weight[j] * own[j], len(best) - 1
-            if key < best[place]:
-                while place and best[place - 1] > key:
-                    best[place], numbers[place] = best[place - 1], numbers[place - 1]
-                    place -= 1
-                best[place], numbers[place] = key, first + j
+            key = offset[j] - weight[j] * own[j]
+            if key < best[-1]:
+                _insert(key, first + j, best, numbers)
+
+
+@strict_inner_kernel
+def _insert(key: float, number: int, keys: Array, numbers: Array) -> None:
+    """Into rising keys, whose last gives way."""
+    place = len(keys) - 1
+    while place and keys[place - 1] > key:
+        keys[place], numbers[place] = keys[place - 1], numbers[place - 1]
+        place -= 1
+    keys[place], numbers[place] = key, number
 
 
 class ColumnSearch:
@@ -96,9 +103,9 @@ class ColumnSearch:
         self._times, self._window = points.times.astype(np.int64), points.window
         self._centres, self._runtime = centres, runtime.local()
 
-    def nearest(self, chosen: list[int], candidates: list[int]) -> Array:
-        """With axes (centre, candidate)."""
-        found = np.zeros((self._centres, len(candidates)), np.int64)
+    def nearest(self, chosen: list[int], candidates: list[int], k: int) -> Array:
+        """With axes (centre, k, candidate)."""
+        found = np.zeros((self._centres, k, len(candidates)), np.int64)
         rows = np.ascontiguousarray(self._rows[:, candidates])
         fixed = self._columns[chosen], self._period[chosen], rows, self._period[candidates]
 
@@ -122,7 +129,8 @@ def _with_each(
 ) -> None:
     """A row that the chosen columns alone put beyond every candidate's best is passed over."""
     count, width = rows.shape
-    squares, best = np.empty(count), np.empty(width)
+    squares, best = np.empty(count), np.empty(found.shape[1:])
+    last = best[-1]
     for centre in range(first, first + len(found)):
         squares[:] = 0
         for place in range(len(chosen)):
@@ -140,14 +148,14 @@ def _with_each(
                     continue
                 nearer = 0
                 for c in range(width):
-                    nearer += square + _squared_gap(rows[j, c] - own[c], period[c]) < best[c]
+                    nearer += square + _squared_gap(rows[j, c] - own[c], period[c]) < last[c]
                 if nearer:
                     worst = 0.0
                     for c in range(width):
                         total = square + _squared_gap(rows[j, c] - own[c], period[c])
-                        if total < best[c]:
-                            best[c], numbers[c] = total, j
-                        worst = max(worst, best[c])
+                        if total < last[c]:
+                            _insert(total, j, best[:, c], numbers[:, c])
+                        worst = max(worst, last[c])
 
 
 @strict_inner_kernel

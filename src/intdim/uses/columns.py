@@ -25,6 +25,7 @@ _MOST_ROWS, _MOST_CELLS, _MOST_CENTRES, _LEAST_ROWS = 10_000, 1 << 22, 2000, 20
 _PLACES, _TOLERANCE = 10, 0.02
 # Sets up to this size are improved by exchanges, and tables up to this wide are searched for pairs.
 _MOST_EXCHANGED, _MOST_PAIRED = 6, 64
+_MOST_NEIGHBOURS, _PAIRS = 5, 6000
 # The search goes on for this many columns that add nothing.
 _PATIENCE = 2
 
@@ -44,11 +45,12 @@ class _Imbalance:
 
         runtime.map(rank, spans(centres, 32), "Ranking")
 
-    def best(self, chosen: list[int], candidates: list[int]) -> tuple[int, Array]:
-        """The candidate that does most for the chosen columns, and the parts with it."""
-        parts = np.take_along_axis(self._ranks, self._search.nearest(chosen, candidates), axis=1)
-        place = int(np.argmin(parts.mean(axis=0, dtype=float)))
-        return candidates[place], parts[:, place].astype(float)
+    def best(self, chosen: list[int], candidates: list[int], k: int = 1) -> tuple[int, Array]:
+        """The candidate that does most for the chosen columns, and the parts over k neighbours."""
+        nearest = self._search.nearest(chosen, candidates, k)
+        parts = np.take_along_axis(self._ranks[..., None], nearest, axis=1).mean(1, dtype=float)
+        place = int(np.argmin(parts.mean(axis=0)))
+        return candidates[place], parts[:, place]
 
 
 @kernel
@@ -78,12 +80,13 @@ def choose_columns(
     varies[list(target.places if target else ())] = False
     if not (candidates := np.flatnonzero(varies).tolist()):
         raise InputError("There is no column to choose from that takes more than one value.")
+    k = _neighbours_to_average(len(points) - 2 * points.window) if target else 1
     imbalance = _Imbalance(points, _truth(points, target), sample.runtime)
     if tolerance is None:
         tolerance = _TOLERANCE if target else min(_TOLERANCE, 2 * _PLACES / len(points))
     sets, curve, size = [list[int]()], list[Array](), 0
     with sample.runtime.bar("Choosing", min(most, len(candidates))) as advance:
-        for found, parts in _growing_sets(imbalance, candidates):
+        for found, parts in _growing_sets(imbalance, candidates, k):
             sets.append(found)
             curve.append(parts)
             advance()
@@ -110,6 +113,11 @@ def choose_columns(
         n_used=len(points),
         findings=findings,
     )
+
+
+def _neighbours_to_average(rows: int) -> int:
+    """A target holds noise, and with one neighbour to a row it hides all but the best column."""
+    return max(1, min(_MOST_NEIGHBOURS, rows // 20, _PAIRS // rows))
 
 
 def _rows_to_use(sample: Sample, target: Target | None) -> tuple[Points, tuple[Finding, ...]]:
@@ -151,16 +159,16 @@ def _truth(points: Points, target: Target | None) -> Points:
 
 
 def _growing_sets(
-    imbalance: _Imbalance, candidates: list[int]
+    imbalance: _Imbalance, candidates: list[int], k: int
 ) -> Iterator[tuple[list[int], Array]]:
     """The best set found of each size, with its parts."""
     chosen, is_informative = list[int](), False
     while rest := [column for column in candidates if column not in chosen]:
-        added, parts = imbalance.best(chosen, rest)
+        added, parts = imbalance.best(chosen, rest, k)
         if len(chosen) == 1 and len(candidates) <= _MOST_PAIRED and not is_informative:
             # Two columns may tell together what neither tells alone.
             pairs = [
-                (first, *imbalance.best([first], candidates[:place]))
+                (first, *imbalance.best([first], candidates[:place], k))
                 for place, first in enumerate(candidates)
                 if place
             ]
@@ -170,7 +178,7 @@ def _growing_sets(
         # An early choice can be one that later ones make needless, so each is made again in turn.
         while unchanged < len(chosen) <= min(_MOST_EXCHANGED, len(candidates) - 1):
             others = chosen[1:]
-            other, tried = imbalance.best(others, [c for c in candidates if c not in others])
+            other, tried = imbalance.best(others, [c for c in candidates if c not in others], k)
             if tried.mean() < parts.mean() - 1e-9:
                 chosen, parts, unchanged = [*others, other], tried, 1
             else:

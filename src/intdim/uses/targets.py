@@ -23,6 +23,7 @@ class Target:
     places: Sequence[int] = ()
     points: Points | None = None
     findings: tuple[Finding, ...] = ()
+    labels: Sequence[str] = ()
 
 
 def read_target(target: Any, data: Dataset, drop_missing: bool, keep_units: bool) -> Target:
@@ -40,7 +41,7 @@ def read_target(target: Any, data: Dataset, drop_missing: bool, keep_units: bool
     if len(labels) < len(names):
         raise InputError(f"The target {labels[0]!r} holds labels, so it cannot join measurements.")
     cells = np.ma.column_stack([data.labels[name] for name in labels])
-    return _given(cells, rows, drop_missing, keep_units)
+    return replace(_given(cells, rows, drop_missing, keep_units), labels=labels)
 
 
 def _given(target: Any, rows: int, drop_missing: bool, keep_units: bool) -> Target:
