@@ -1,4 +1,4 @@
-"""Time streaming, Dask, approximate search, a large sparse table and the GPU. Linux only."""
+"""Time streaming, Dask, approximate search and a large sparse table. Linux only."""
 
 import argparse
 import tempfile
@@ -124,34 +124,15 @@ def sparse(a, folder):
     print_row("50,000 x 30,000 at 5%", seconds, held, round(extra))
 
 
-def gpu(a, folder):
-    import torch
-
-    points = curved_manifold(a.points)
-    intdim.nearest_neighbors(points[:2000], 100, device=a.device)
-
-    def chunked():
-        on_device = torch.from_numpy(points).to(a.device)
-        for chunk in on_device.split(1024):
-            for part in torch.cdist(chunk, on_device).topk(101, largest=False):
-                part.cpu()
-
-    mine = timed(lambda: intdim.nearest_neighbors(points, 100, device=a.device))[0]
-    theirs = timed(chunked)[0]
-    print_header("Device", "intdim, s", "cdist and topk, s", "Speed-up")
-    print_row(a.device, mine, theirs, theirs / mine)
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (stream, dask, approximate, sparse, gpu)}
+    parts = {part.__name__: part for part in (stream, dask, approximate, sparse)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--rows", type=int, default=50_000_000, help="for stream and dask")
     parser.add_argument("--peer-on-tenth", action="store_true", help="spare FAISS the full size")
     parser.add_argument("--queries", type=int, default=1000)
     parser.add_argument("-k", type=int, default=1000)
-    parser.add_argument("--points", type=int, default=1_000_000, help="for approximate and gpu")
-    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--points", type=int, default=1_000_000, help="for approximate")
     parser.add_argument("--folder", help="where to put the temporary files")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
