@@ -30,5 +30,8 @@ def gather_evidence(sample: Sample, probes: Probes) -> Evidence:
     has_coordinates = sample.points is not None and sample.points.euclidean
     if has_coordinates and sample.deepest >= LEAST_FOR_GEOMETRY:
         geometry = measure_geometry(sample, probes, effective.dimension)
-    radius = float(np.median(probes.shallow.distances[:, :8][:, -1]))
-    return Evidence(sample.size, radius, effective, growth, geometry)
+    return Evidence(sample.size, usual_radius(probes), effective, growth, geometry)
+
+
+def usual_radius(probes: Probes) -> float:
+    return float(np.median(probes.shallow.distances[:, :8][:, -1]))

@@ -1,7 +1,11 @@
 """Evidence from coordinates: angles, and spectra whose gaps mark the tangent space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from operator import call
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +25,7 @@ from intdim.neighbors.sample import Sample
 #: The log of the smallest share of a spectrum's first variance that is not rounding.
 NOTHING = float(np.log(1e-10))
 
+_Fits = tuple[tuple[float, float], ...]
 # (points, neighbourhoods, how many of them are also fitted, the fits' kernel widths and nuggets)
 _NEIGHBORHOODS = (
     (12, 96, 0, ()),
@@ -54,47 +59,55 @@ class Geometry:
 def measure_geometry(sample: Sample, probes: Probes, rough_dimension: float) -> Geometry:
     at = positions(sample.reference)
     lists, centres = probes.deep, probes.deep_centres
-    assert lists.indices is not None
-    near = lists.indices[:, :16]
-    far = lists.indices[:, np.linspace(lists.k // 16, lists.k - 1, near.shape[1]).astype(int)]
-    origins = at(centres)[:, None]
-    offsets = [at(indices) - origins for indices in (near, far)]
-    near_grams, far_grams = (block @ block.mT for block in offsets)
-    angles = [*_angles(near_grams[:, :6, :6]), *_angles(near_grams), *_angles(far_grams)]
-    angles += _extent(origins[:, 0], lists.distances[:, near.shape[1] - 1])
-
-    chords = offsets[1][:, -min(near.shape[1], 6) :].reshape(-1, origins.shape[2])
-    chords = chords[:: 1 + 5 * (chords.shape[1] > _LOCAL_AXES)]
-    chords = chords / np.maximum(np.linalg.norm(chords, axis=1, keepdims=True), 1e-300)
-    spectra = [_mean_logs([_variances(chords)], min(len(chords), sample.size - 1))]
-
+    indices = lists.indices
+    assert indices is not None
+    radii = lists.distances[:, :16][:, -1]
     # The sparsest centres are outliers and corners, which say little about a tangent space.
-    radii = lists.distances[:, near.shape[1] - 1]
     typical = np.flatnonzero(radii <= np.quantile(radii, 0.8))
-    for size, count, fitted, fits in _NEIGHBORHOODS:
+
+    def of_offsets() -> tuple[Array, Array]:
+        near, origins = indices[:, :16], at(centres)[:, None]
+        far = indices[:, np.linspace(lists.k // 16, lists.k - 1, near.shape[1]).astype(int)]
+        offsets = [at(each) - origins for each in (near, far)]
+        near_grams, far_grams = (block @ block.mT for block in offsets)
+        angles = [*_angles(near_grams[:, :6, :6]), *_angles(near_grams), *_angles(far_grams)]
+        angles += _extent(origins[:, 0], radii)
+        chords = offsets[1][:, -min(near.shape[1], 6) :].reshape(-1, origins.shape[2])
+        chords = chords[:: 1 + 5 * (chords.shape[1] > _LOCAL_AXES)]
+        chords = chords / np.maximum(np.linalg.norm(chords, axis=1, keepdims=True), 1e-300)
+        return np.array(angles), _mean_logs([_variances(chords)], min(len(chords), sample.size - 1))
+
+    def of_neighborhoods(size: int, count: int, fitted: int, fits: _Fits) -> list[Array]:
         rows = typical[: count if size < sample.size / 2 else max(1, count // 3)]
-        clouds = [at(_before_jump(lists.distances[i, :size], lists.indices[i])) for i in rows]
-        spectra += _cloud_spectra(clouds, fitted, fits)
+        clouds = [at(_before_jump(lists.distances[i, :size], indices[i])) for i in rows]
+        return _cloud_spectra(clouds, fitted, fits)
 
-    # Beyond the axes that are fitted, a wide neighbourhood shows no more than the whole set does.
-    size = int(np.clip(130 * rough_dimension, 400, _WIDE_POINTS))
-    size = min(size if rough_dimension < 2 * _FITTED_AXES else 400, sample.deepest)
-    wide = sample.neighbors(
-        size, centres[typical[np.argsort(radii[typical])[len(typical) // 3]], None]
-    )
-    assert wide.indices is not None
-    spectra += _cloud_spectra([at(_before_jump(wide.distances[0], wide.indices[0]))], 1, _WIDE_FITS)
+    def of_wide() -> list[Array]:
+        # Beyond the axes that are fitted, it shows no more than the whole set does.
+        size = int(np.clip(130 * rough_dimension, 400, _WIDE_POINTS))
+        size = min(size if rough_dimension < 2 * _FITTED_AXES else 400, sample.deepest)
+        centre = centres[typical[np.argsort(radii[typical])[len(typical) // 3]], None]
+        wide = sample.neighbors(size, centre)
+        assert wide.indices is not None
+        return _cloud_spectra([at(_before_jump(wide.distances[0], wide.indices[0]))], 1, _WIDE_FITS)
 
-    rows = probes.order[: _WHOLE_POINTS[rough_dimension > _FITTED_AXES]]
-    variances, scores = principal_coordinates(without_outliers(at(rows)), WHOLE_AXES)
-    whole = [variances / len(scores), unexplained_variances(scores)]
-    spectra += [_mean_logs([whole[0]], len(scores) - 1, MOST_COLUMNS + 1)]
-    spectra += [_mean_logs([whole[1]], min(len(scores) - 1, UNEXPLAINED_AXES))]
-    width = max(_LOCAL_AXES, min(origins.shape[2], len(scores)) + 1)
-    table = np.full((len(spectra), width), np.nan)
+    def of_whole() -> tuple[Array, list[Array], int]:
+        rows = at(probes.order[: _WHOLE_POINTS[rough_dimension > _FITTED_AXES]])
+        variances, scores = principal_coordinates(without_outliers(rows), WHOLE_AXES)
+        spectra = [
+            _mean_logs([variances / len(scores)], len(scores) - 1, MOST_COLUMNS + 1),
+            _mean_logs([unexplained_variances(scores)], min(len(scores) - 1, UNEXPLAINED_AXES)),
+        ]
+        return direction_moments(scores), spectra, min(rows.shape[1], len(scores))
+
+    tasks: list[Callable[[], Any]] = [of_wide, of_whole, of_offsets]
+    tasks += [partial(of_neighborhoods, *each) for each in _NEIGHBORHOODS]
+    wide, (moments, whole, axes), (angles, chords), *local = sample.runtime.local().map(call, tasks)
+    spectra = [chords, *chain(*local), *wide, *whole]
+    table = np.full((len(spectra), max(_LOCAL_AXES, axes + 1)), np.nan)
     for row, logs in zip(table, spectra, strict=True):
-        row[: len(logs)] = logs[:width]
-    return Geometry(np.array(angles), direction_moments(scores), table)
+        row[: len(logs)] = logs[: len(row)]
+    return Geometry(angles, moments, table)
 
 
 def _before_jump(distances: Array, indices: Array) -> Array:
@@ -139,9 +152,7 @@ def _extent(centres: Array, radii: Array) -> list[float]:
     return list(np.log(np.clip(sizes, 0.01, 10)))
 
 
-def _cloud_spectra(
-    clouds: list[Array], fitted: int, fits: tuple[tuple[float, float], ...]
-) -> list[Array]:
+def _cloud_spectra(clouds: list[Array], fitted: int, fits: _Fits) -> list[Array]:
     """The mean principal spectrum, then each fit's mean spectrum with curvature taken out."""
     principal, tangent = [], []
     for number, cloud in enumerate(clouds):

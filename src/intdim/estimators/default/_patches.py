@@ -59,7 +59,7 @@ def cover(points: Array, runtime: Runtime) -> Cover:
     distances, numbers, nearest = _lists_by_density(points, runtime)
     graph = _links(np.hstack([numbers, nearest]), 1.0)
     graph = graph + graph.T
-    fit_patch = partial(_fitted, points, graph=graph)
+    fit_patch = partial(_fitted, points, linked=np.split(graph.indices, graph.indptr[1:-1]))
     owners, made = _first_owners(distances, numbers), dict[bytes, tuple[Patch, Array, Array]]()
     slopes, before = np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1), -np.inf
     for _ in range(_ROUNDS):
@@ -131,7 +131,7 @@ def _first_owners(distances: Array, numbers: Array) -> Array:
         seeds = np.r_[seeds, unreached[: len(unreached) // _USUAL_SIZE + 1]]
 
 
-def _fitted(points: Array, members: Array, graph: Any) -> tuple[Patch, Array, Array]:
+def _fitted(points: Array, members: Array, linked: list[Array]) -> tuple[Patch, Array, Array]:
     """The patch, the points in or beside it, and their log densities.
 
     Each member is judged by the fit without it, which also chooses the ridge.
@@ -157,7 +157,8 @@ def _fitted(points: Array, members: Array, graph: Any) -> tuple[Patch, Array, Ar
     patch = Patch(mean, scaled, ridges[best] / count, peaks[best])
 
     is_beside = np.zeros(len(points), bool)
-    is_beside[graph[members].indices], is_beside[members] = True, False
+    is_beside[np.concatenate([linked[member] for member in members.tolist()])] = True
+    is_beside[members] = False
     beside = np.flatnonzero(is_beside)
     return (
         patch,

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from intdim.estimators.default._draws import thinned
-from intdim.estimators.default._evidence import LEAST_FOR_GEOMETRY, Evidence, gather_evidence
+from intdim.estimators.default._evidence import (
+    LEAST_FOR_GEOMETRY,
+    Evidence,
+    gather_evidence,
+    usual_radius,
+)
 from intdim.estimators.default._floor import Floor, find_floors
 from intdim.estimators.default._growth import Probes, probe
 from intdim.neighbors.sample import PointSample, Sample
@@ -29,21 +34,27 @@ class View:
 
 def views(sample: Sample, probes: Probes) -> list[View]:
     """The first is of all the points, as they are."""
-    first = View(sample, probes, gather_evidence(sample, probes))
-    return [first, *_thinner(first), *_denoised(first)]
+    ways = (_as_it_is, _denoised, _thinner)  # the slowest start first
+    first, denoised, thinner = sample.runtime.local().map(
+        lambda way: list(way(sample, probes)), ways
+    )
+    return [*first, *thinner, *denoised]
 
 
-def _thinner(first: View) -> Iterator[View]:
+def _as_it_is(sample: Sample, probes: Probes) -> Iterator[View]:
+    yield View(sample, probes, gather_evidence(sample, probes))
+
+
+def _thinner(sample: Sample, probes: Probes) -> Iterator[View]:
     """Down to two thousand points, whose wider gaps may outreach the noise."""
-    sample = first.sample
     if sample.points is not None and sample.size >= 3 * _COARSEST:
         steps = 1 if sample.size < 20 * _COARSEST else 2
         for size in np.geomspace(sample.size, _COARSEST, steps + 1)[1:]:
-            yield View.of(thinned(sample, round(size), first.probes.order))
+            yield View.of(thinned(sample, round(size), probes.order))
 
 
-def _denoised(first: View) -> Iterator[View]:
-    for floor in find_floors(first.sample, first.probes.order, first.evidence.radius):
-        sample = PointSample.among(floor.signal, first.sample.runtime)
-        if sample.deepest >= LEAST_FOR_GEOMETRY:
-            yield View.of(sample, floor)
+def _denoised(sample: Sample, probes: Probes) -> Iterator[View]:
+    for floor in find_floors(sample, probes.order, usual_radius(probes)):
+        signal = PointSample.among(floor.signal, sample.runtime)
+        if signal.deepest >= LEAST_FOR_GEOMETRY:
+            yield View.of(signal, floor)

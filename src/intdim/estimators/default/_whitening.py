@@ -162,6 +162,7 @@ def _whitened(table: Array, band: Array) -> Array:
     filters = np.linalg.inv(blocks)[:, 0]
     filters /= np.sqrt(np.abs(filters[:, :1]))
     white = table * filters[:, 0]
-    for lag in lags[1:]:
-        white[:, lag:] += table[:, :-lag] * filters[lag:, lag]
+    for column in range(1, columns if reach else 0):
+        back = min(column, reach)
+        white[:, column] += table[:, column - back : column] @ filters[column, back:0:-1].copy()
     return white
