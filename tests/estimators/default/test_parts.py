@@ -8,7 +8,7 @@ from scipy import sparse, stats
 from shapes import codes, gaussian, gene_counts, log_normalized, rotated, sphere
 
 import intdim
-from intdim.estimators.default._patches import _fitted, _links
+from intdim.estimators.default._patches import _fitted
 
 
 def normal(n, dimension, columns, seed):
@@ -134,7 +134,7 @@ def test_the_default_stays_mle_without_coordinates_or_with_its_options():
 @pytest.mark.parametrize("columns", [3, 40])
 def test_a_patch_judges_each_member_as_if_it_were_left_out(columns):
     points = np.random.default_rng(0).normal(size=(20, columns))
-    patch, _, fits = _fitted(points, np.arange(20), _links(np.zeros((20, 1), int), 1.0))
+    patch, _, fits = _fitted(points, np.arange(20), list(np.zeros((20, 1), int)))
     rest = points[1:] - points[1:].mean(axis=0)
     covariance = rest.T @ rest / 20 + patch.ridge * np.eye(columns)
     offset = (points[0] - points[1:].mean(axis=0)) * 19 / 20
