@@ -1,5 +1,9 @@
 """Many sets give what each gives alone."""
 
+import threading
+import time
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -132,3 +136,25 @@ def test_ph_on_a_short_text_barely_depends_on_the_seed():
     text = RNG.normal(size=(80, 12)) * RNG.lognormal(0, 0.3, (80, 1))
     found = [intdim.estimate(text, "ph", rng=seed).dimension for seed in range(8)]
     assert np.ptp(found) < 0.05 * np.mean(found)
+
+
+def test_reading_files_on_threads_leaves_the_warning_filters_as_they_were(tmp_path, monkeypatch):
+    from intdim.readers import npy
+
+    paths = [tmp_path / "first.npy", tmp_path / "second.npy"]
+    for path in paths:
+        np.save(path, gaussian(2, 100, 3))
+    intdim.estimate(paths[0], "twonn")
+    before, load, both_inside = list(warnings.filters), npy.load, threading.Barrier(2, timeout=20)
+    entered = []
+
+    def first_in_first_out(*arguments):
+        entered.append(threading.get_ident())
+        both_inside.wait()
+        time.sleep(0.1 * entered.index(threading.get_ident()))
+        return load(*arguments)
+
+    monkeypatch.setattr(npy, "load", first_in_first_out)
+    intdim.estimate_each(paths, "twonn", n_jobs=2)
+    assert len(set(entered)) == 2
+    assert warnings.filters == before

@@ -4,7 +4,8 @@ import re
 import sys
 import unicodedata
 import warnings
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -77,6 +78,23 @@ def warn_of(findings: Iterable[Finding]) -> None:
         while frame.f_back and frame.f_globals.get("__name__", "").startswith("intdim."):
             frame, level = frame.f_back, level + 1
         warnings.warn(finding.message, IntdimWarning, stacklevel=level)
+
+
+@contextmanager
+def filtered(action: str, category: type[Warning] = Warning, message: str = "") -> Iterator[None]:
+    """A warnings filter for one block, on any thread.
+
+    Threads that overlap in `catch_warnings` put back each other's filters, and one stays for good.
+    """
+    filters: Any = warnings.filters
+    entry = (action, re.compile(message), category, None, 0)
+    # Beside another thread's copy, so as not to overrule that thread's narrower filters.
+    filters.insert(next((n for n, other in enumerate(filters) if other == entry), 0), entry)
+    try:
+        yield
+    finally:
+        with suppress(ValueError):  # the caller may have reset them
+            filters.remove(entry)
 
 
 def counted(count: Any, noun: str) -> str:

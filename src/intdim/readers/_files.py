@@ -1,6 +1,5 @@
 """Load one file in the format that it is in, and say what is wrong if that fails."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from intdim.findings import InputError
+from intdim.findings import InputError, filtered
 from intdim.readers._formats import Format, identify
 from intdim.readers._options import Options
 from intdim.readers._packing import unpacked
@@ -36,8 +35,7 @@ def reader(form: Format) -> Any:
 @contextmanager
 def faults_named(form: Format, options: Options) -> Iterator[None]:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the libraries' remarks on old layouts
+        with filtered("ignore"):  # the libraries' remarks on old layouts
             yield
     except (InputError, MemoryError, PermissionError):
         raise

@@ -58,22 +58,22 @@ def _arrow_table(listing: Listing, options: Options) -> Table:
 
     from intdim.tables.arrow import from_arrow
 
-    filled, counts = dict[Path, Any](), []
-    for path in listing.files:
-        part: Any = ()
-        if path.stat().st_size:
-            with blamed_on(path.name), unpacked(path) as file:
-                form = identify(file)
-                with faults_named(form, options):
-                    part = reader(form).whole(file, options)
-        counts.append(len(part))
-        filled |= {path: part} if len(part) else {}
+    def read(path: Path) -> Any:
+        if not path.stat().st_size:
+            return ()
+        with blamed_on(path.name), unpacked(path) as file:
+            form = identify(file)
+            with faults_named(form, options):
+                return reader(form).whole(file, options)
+
+    parts = options.runtime.map(read, listing.files, "Reading")
+    filled = {path: part for path, part in zip(listing.files, parts, strict=True) if len(part)}
     _require_same_columns({path: _measured(part.schema) for path, part in filled.items()})
     try:
         table = from_arrow(pa.concat_tables(filled.values(), promote_options="permissive"))
     except (pa.ArrowException, ValueError) as error:
         raise InputError(f"The parts do not fit together: {error}") from error
-    return _labelled(replace(table, decimal=options.decimal), listing, counts)
+    return _labelled(replace(table, decimal=options.decimal), listing, list(map(len, parts)))
 
 
 def _measured(schema: Any) -> list[str]:

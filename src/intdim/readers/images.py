@@ -16,6 +16,8 @@ from intdim.tables.source import Shard
 
 _DEEP_MODES = ("I", "F")
 _IMAGES_PER_TASK = 64
+# Smaller images spend their time in Python, where threads only wait for each other.
+_LEAST_FOR_THREADS = 1 << 14
 
 
 class _OtherMode(Exception):
@@ -72,7 +74,8 @@ def open_images(files: list[Path], runtime: Runtime, is_settled: bool = True) ->
     with _opened(files[0]) as image:
         first = _upright(image, mode)
         pixels = np.asarray(first)
-    described = files, mode, is_settled, first.size, runtime.local()
+    jobs = runtime.n_jobs if pixels.size >= _LEAST_FOR_THREADS else 1
+    described = files, mode, is_settled, first.size, Runtime(jobs)
     return ImageShard(len(files), pixels.size, pixels.dtype, *described)
 
 

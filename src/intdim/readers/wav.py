@@ -1,18 +1,16 @@
 """WAV sound: a row for each sample, and a column for each channel."""
 
-import warnings
 from pathlib import Path
 
 from intdim.arrays import Array
-from intdim.findings import InputError
+from intdim.findings import InputError, filtered
 from intdim.readers._options import Options
 
 
 def load(path: Path, options: Options) -> Array:
     from scipy.io import wavfile
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", "Reached EOF prematurely")
+    with filtered("error", message="Reached EOF prematurely"):
         try:
             return wavfile.read(path)[1]
         except ValueError as error:

@@ -1,6 +1,5 @@
 """The dimension at each point, the parts, the map and the rows at either end."""
 
-import warnings
 from collections.abc import Callable, Hashable
 from copy import copy
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from intdim.arrays import Array
 from intdim.calls.estimate_local import estimate_local
 from intdim.calls.segment import segment
 from intdim.data.groups import Grouping
-from intdim.findings import InputError, IntdimWarning
+from intdim.findings import InputError, IntdimWarning, filtered
 from intdim.index import Index
 from intdim.neighbors.sample import Sample
 from intdim.neighbors.screen import screen
@@ -73,7 +72,7 @@ def measure_local(index: Index, k: int | None) -> Local:
     whole.grouping, whole.settings = None, replace(index.settings, groups=None, sample=None)
     rows = _sampled_rows(whole, index)
     asked = whole if rows is None else Index.of(whole, {"sample": rows})
-    with warnings.catch_warnings(action="ignore", category=IntdimWarning):  # the page shows them
+    with filtered("ignore", IntdimWarning):  # the page shows them
         result = estimate_local(asked, k=k)
         # The default may give a whole part one value, which would rank no rows.
         ranking = result if result.method == "mle" else estimate_local(asked, "mle")

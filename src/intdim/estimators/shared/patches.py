@@ -1,6 +1,5 @@
 """Small pieces of the data: neighbourhoods, k-means cells, and their spectra."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from intdim.arrays import Array
 from intdim.data.points import Points
 from intdim.estimators.shared.spectrum import floored
-from intdim.findings import InputError, require_integer
+from intdim.findings import InputError, filtered, require_integer
 from intdim.neighbors.graphs import among_points
 from intdim.neighbors.sample import Sample
 from intdim.runtime import spans
@@ -62,8 +61,8 @@ def codebook(sample: Sample, cells: int) -> Array:
 def k_means_on(threads: int) -> Iterator[None]:
     from sklearn.exceptions import ConvergenceWarning
 
-    with threadpool_limits(threads, "openmp"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cell is simply unused
+    # An empty cell is simply unused.
+    with threadpool_limits(threads, "openmp"), filtered("ignore", ConvergenceWarning):
         yield
 
 
