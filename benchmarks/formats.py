@@ -96,6 +96,14 @@ def read_arff(path):
         return np.array(arff.load(stream)["data"])
 
 
+def write_wav(path, points):
+    scipy.io.wavfile.write(path, 44100, np.int16(points * 3e4))
+
+
+def read_wav(path):
+    return scipy.io.wavfile.read(path)[1].astype(np.float32)
+
+
 def write_images(path, points):
     path.mkdir()
     for number, row in enumerate(points[::IMAGE_SHARE]):
@@ -139,10 +147,8 @@ CASES = {
         load_svmlight_file,
     ),
     "rows.arff": (write_arff, read_arff),
-    "sound.wav": (
-        lambda path, points: scipy.io.wavfile.write(path, 44100, np.int16(points[:, :2] * 3e4)),
-        lambda path: scipy.io.wavfile.read(path)[1].astype(np.float32),
-    ),
+    "channels.wav": (write_wav, read_wav),
+    "stereo.wav": (lambda path, points: write_wav(path, points[:, :2]), read_wav),
     "images": (write_images, read_images),
 }
 

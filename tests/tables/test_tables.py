@@ -10,6 +10,7 @@ from shapes import gaussian
 
 import intdim
 from intdim.tables.convert import as_dataset
+from intdim.tables.table import uniform
 
 RNG = np.random.default_rng(0)
 N = 200
@@ -223,3 +224,11 @@ def test_short_vectors_beside_more_numbers_are_ambiguous():
     with pytest.raises(intdim.InputError, match="short vectors in column 'size'"):
         as_dataset(table)
     np.testing.assert_array_equal(as_dataset(table, exclude="size"), X)
+
+
+@pytest.mark.parametrize("words", [["AC-1", "", "a b\0c", "ACGT-12"], ["é", "plain", ""], []])
+def test_fixed_width_bytes_become_the_text_that_they_encode(words):
+    cells = np.array([word.encode() for word in words], "S8")
+    assert uniform(cells).tolist() == words
+    assert uniform(cells[::-1]).tolist() == words[::-1]
+    assert uniform(cells).dtype == object

@@ -17,7 +17,7 @@ class Format:
     name: str
     module: str
     suffixes: str
-    #: The entries of `_SIGNATURES` that such a file may start with.
+    #: What such a file may start with.
     starts: tuple[bytes, ...] = ()
     has_keys: bool = False
     #: Whether the first bytes are arbitrary numbers, which prove nothing.
@@ -74,19 +74,20 @@ _START_BYTES = 2**14
 def identify(path: Path) -> Format:
     suffix = path.suffix.lower()
     form = BY_SUFFIX.get(suffix, _TEXT)
-    with path.open("rb") as stream:
+    with open(path, "rb", buffering=0) as stream:
         start = stream.read(_START_BYTES)
     if not start:
         raise InputError("The file is empty.")
+    if start.startswith(form.starts):
+        return form
     if not form.raw:
         refuse_foreign(suffix, start)
     if form.module == "hdf5" and start.startswith(b"MATLAB"):  # whose arrays are transposed
         return BY_SUFFIX[".mat"]
     for signature, content in _SIGNATURES.items():
-        by_chance = form.raw and len(signature) < 4
-        if start.startswith(signature) and not (start.startswith(form.starts) or by_chance):
+        if start.startswith(signature) and not (form.raw and len(signature) < 4):
             raise InputError(f"The file is not {form.name} but {content}.")
-    if suffix in (".npy", ".npz") and not start.startswith(form.starts):
+    if suffix in (".npy", ".npz"):
         raise InputError(f"The file is named {suffix} but is not {form.name}.")
     return _LIBSVM if form is _TEXT and _is_libsvm(start) else form
 

@@ -27,7 +27,7 @@ def inner_suffix(name: str) -> str:
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
     """The file itself, or for a compressed one its content, with the checksum verified."""
-    if path.exists() and not path.is_file():
+    if not path.is_file() and path.exists():
         raise InputError("This is a pipe or a device; give a file or a folder.")
     suffix = path.suffix.lower()
     if suffix not in _SUFFIXES or not path.stat().st_size:

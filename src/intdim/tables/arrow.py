@@ -122,7 +122,7 @@ def _matrix(cells: Any) -> Array | None:
     are_numbers = types.is_floating(cells.type) or types.is_integer(cells.type)
     if not are_numbers or not len(cells):
         return None
-    return cells.to_numpy(zero_copy_only=False).reshape(rows, -1)
+    return cells.combine_chunks().to_numpy(zero_copy_only=False).reshape(rows, -1)
 
 
 def _spark_vectors(vectors: Any) -> Any:

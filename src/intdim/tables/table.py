@@ -58,7 +58,7 @@ def uniform(cells: Any) -> Any:
     if cells.dtype.kind in "biufMm":
         return cells
     if cells.dtype.kind == "S" and cells.ndim == 1:
-        return np.fromiter(map(bytes.decode, cells.tolist()), object, len(cells))
+        return _decoded(cells)
     cells = cells.astype(object, copy=False)
     kinds = set(map(type, cells))
     if any(hasattr(kind, "detach") for kind in kinds):
@@ -72,6 +72,14 @@ def uniform(cells: Any) -> Any:
     if kinds == {str, type(None)}:
         return np.where(np.equal(cells, np.array(None)), "", cells)
     return np.array([_as_text(cell) for cell in cells], object)
+
+
+def _decoded(cells: Array) -> Array:
+    """ASCII bytes are their own code points, which spares a call for each cell."""
+    codes = np.ascontiguousarray(cells).view(np.uint8)
+    if codes.size and codes.max() < 128:
+        return codes.astype(np.uint32).view(f"U{cells.itemsize}").astype(object)
+    return np.fromiter(map(bytes.decode, cells.tolist()), object, len(cells))
 
 
 def as_label(cells: Array) -> Array:
