@@ -172,11 +172,26 @@ def test_a_small_set_is_exact_at_any_depth_and_window(k, window):
 
 
 @pytest.mark.parametrize("together", [2, 3, 6, 90])
-def test_every_query_of_a_block_gets_through_several_stages(together):
-    points = decaying(np.random.default_rng(0), 4290, 125).astype(np.float32)
+@pytest.mark.parametrize("columns", [125, 290])
+def test_every_query_of_a_block_gets_through_several_stages(together, columns):
+    points = decaying(np.random.default_rng(0), 4290, columns).astype(np.float32)
     index, queries = intdim.Index(points[90:]), points[:90]
     lists = [index.query(some, 100).distances for some in np.split(queries, 90 // together)]
     np.testing.assert_allclose(np.vstack(lists), brute_force(points[90:], 100, queries), 1e-12)
+
+
+@pytest.mark.parametrize("window", [0, 9])
+@pytest.mark.parametrize("break_even", [0, np.inf])
+def test_a_wide_last_stage_is_exact_by_pairs_and_in_tiles(window, break_even, monkeypatch):
+    laid_out, lay_out = [], mutual.lay_out
+    monkeypatch.setattr(mutual, "lay_out", lambda *job: laid_out.append(1) or lay_out(*job))
+    monkeypatch.setattr(mutual, "_BREAK_EVEN", break_even)
+    points = decaying(np.random.default_rng(0), 4101, 263)
+    found, rows = intdim.nearest_neighbors(points, 9, time_window=window), np.arange(0, 4101, 41)
+    near = np.abs(rows[:, None] - np.arange(4101)) <= window
+    expected = brute_force(points, 9, points[rows], near)
+    np.testing.assert_allclose(found.distances[rows], expected, 1e-12)
+    assert len(laid_out) == (break_even == 0)
 
 
 LONE = {

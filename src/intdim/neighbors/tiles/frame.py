@@ -19,6 +19,7 @@ _RADIUS = 32000.0
 _FINEST_STEP = 1e-305
 _GUIDE_AXES, _MOST_PLAIN_AXES, _PIVOTS = 12, 8, 16
 _STAGE_WIDTHS = (16, 48, 128)
+_LEAST_FOR_PAIRS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,12 @@ class Frame:
     @cached_property
     def stage_starts(self) -> Array:
         return np.cumsum([0, *(1 + (width + 1) // 2 for width in self.widths)])
+
+    @property
+    def tiled_words(self) -> int:
+        """All but those of a last stage so wide that it is quicker pair by pair."""
+        by_pairs = len(self.widths) > 1 and self.widths[-1] >= _LEAST_FOR_PAIRS
+        return int(self.stage_starts[-2] + 1 if by_pairs else self.stage_starts[-1])
 
     @property
     def stage_slack(self) -> float:
@@ -103,7 +110,8 @@ def choose_frame(
 ) -> Frame:
     """It holds both sets, and anything up to `headroom` times as far from their centre."""
     columns, metric = reference.columns, metric_of(reference)
-    size = min(1000 if effort.axes or effort.pivots else 64, 4_000_000 // columns + 1)
+    size = int(np.clip(len(reference) // 10, 250, 1000)) if effort.axes else 64
+    size = min(1000 if effort.pivots else size, 4_000_000 // columns + 1)
     sample = reference.take(slice(None, None, max(1, len(reference) // size)))
     frame = _fitted(metric, sample.coordinates(), {reference, queries}, headroom, runtime)
     if effort.axes:

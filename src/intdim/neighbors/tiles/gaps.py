@@ -43,7 +43,7 @@ ROWS = 8 if WIDE else 4
 JACCARD_STEP = 2.0**-22
 _AHEAD = 2048  # bytes
 
-_WORDS, _HALVES = ir.VectorType(I32, LANES), ir.VectorType(ir.IntType(16), GROUP)
+_WORDS, HALVES = ir.VectorType(I32, LANES), ir.VectorType(ir.IntType(16), GROUP)
 _BYTES = ir.VectorType(ir.IntType(8), GROUP)
 
 
@@ -65,7 +65,7 @@ def reach_of(metric: Metric, gap: int) -> float:
     return np.sqrt(reach) if is_a(metric, Euclidean) or is_a(metric, Periodic) else reach
 
 
-def _pair_products(builder: Any, left: Any, right: Any) -> Any:
+def pair_products(builder: Any, left: Any, right: Any) -> Any:
     """Multiply 16-bit lanes, and add each pair of products into a 32-bit lane."""
     products = builder.mul(*(builder.sext(v, ir.VectorType(I32, GROUP)) for v in (left, right)))
     even, odd = (
@@ -80,19 +80,19 @@ def _accumulate(builder: Any, kind: type, total: Any, query: Any, point: Any, pe
         return builder.add(total, builder.zext(builder.icmp_signed("!=", query, point), _WORDS))
     if kind in (distance.HammingBits, distance.Jaccard):
         return builder.add(total, call_llvm(builder, "ctpop", builder.xor(query, point)))
-    query, point = (builder.bitcast(words, _HALVES) for words in (query, point))
+    query, point = (builder.bitcast(words, HALVES) for words in (query, point))
     if kind is Euclidean:
-        return builder.add(total, _pair_products(builder, query, point))
+        return builder.add(total, pair_products(builder, query, point))
     if kind is Manhattan:
         lesser = call_llvm(builder, "smin", query, point)
-        return builder.add(total, _pair_products(builder, lesser, _HALVES([1] * GROUP)))
+        return builder.add(total, pair_products(builder, lesser, HALVES([1] * GROUP)))
     apart = call_llvm(builder, "abs", builder.sub(query, point), ir.IntType(1)(0))
     if kind is Periodic:
-        around = call_llvm(builder, "usub.sat", builder.bitcast(period, _HALVES), apart)
+        around = call_llvm(builder, "usub.sat", builder.bitcast(period, HALVES), apart)
         apart = call_llvm(builder, "umin", apart, around)
-        return builder.add(total, _pair_products(builder, apart, apart))
+        return builder.add(total, pair_products(builder, apart, apart))
     return builder.bitcast(
-        call_llvm(builder, "smax", builder.bitcast(total, _HALVES), apart), _WORDS
+        call_llvm(builder, "smax", builder.bitcast(total, HALVES), apart), _WORDS
     )
 
 
@@ -158,7 +158,8 @@ def _typed_gaps(count: int, metric: Any, queries: Any, chosen: Any, tiles: Any, 
         numbers, packed = array(chosen, arguments[2]), array(tiles, arguments[3])
         position, group, first, end = cgutils.unpack_tuple(builder, arguments[4])
         width = builder.extract_value(words.shape, 1)
-        tile = builder.gep(packed.data, [builder.mul(builder.mul(group, width), I64(GROUP))])
+        tile_words = builder.mul(builder.extract_value(packed.shape, 1), I64(GROUP))
+        tile = builder.gep(packed.data, [builder.mul(group, tile_words)])
 
         def load_word(word: Any) -> list[Any]:
             base = builder.gep(tile, [builder.mul(word, I64(GROUP))])
@@ -166,7 +167,7 @@ def _typed_gaps(count: int, metric: Any, queries: Any, chosen: Any, tiles: Any, 
             if tiles.dtype == types.int32:
                 return [builder.load(place, align=4) for place in places]
             pairs = (builder.load(builder.bitcast(p, _BYTES.as_pointer()), align=2) for p in places)
-            return [builder.bitcast(builder.sext(pair, _HALVES), _WORDS) for pair in pairs]
+            return [builder.bitcast(builder.sext(pair, HALVES), _WORDS) for pair in pairs]
 
         places = (builder.add(position, I64(row)) for row in range(count))
         rows = [builder.zext(entry(numbers.data, place), I64) for place in places]

@@ -54,6 +54,13 @@ def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
+def lane_sum(builder: Any, vector: Any) -> Any:
+    kind = vector.type
+    signature = ir.FunctionType(kind.element, [kind])
+    name = f"llvm.vector.reduce.add.v{kind.count}{kind.element}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [vector])
+
+
 @intrinsic
 def at_most(typing_context: Any, integers: Any, start: Any, limit: Any) -> Any:
     """A mask with bit `i` set where `integers[start + i] <= limit`, or `<= limit[i]`."""

@@ -27,7 +27,7 @@ from intdim.neighbors.tiles.piles import (
     usual_room,
 )
 from intdim.neighbors.tiles.scan import scan
-from intdim.neighbors.tiles.tree import Tree, aligned_zeros
+from intdim.neighbors.tiles.tree import Tree, aligned_zeros, lay_out
 from intdim.runtime import Runtime, spans
 
 _LEAST_POINTS, _LEAST_WORDS, _LEAST_WORDS_PER_NEIGHBOR = 2000, 16, 2000
@@ -54,7 +54,10 @@ def scan_mutually(
     room = _room_if_worthwhile(metric, tree, points, rules)
     if not room or block_bytes(points, padded, room) > runtime.budget / 4:
         return order
-    block = new_block(points, padded, room)
+    if tree.rows.size:
+        tiles, rows = lay_out(points.words, order, points.words.shape[1], runtime)
+        tree = tree._replace(tiles=tiles, rows=rows)
+    block = new_block(tree, points, padded, room)
     _admit_all(metric, tree, rules, block, points, order)
 
     count = _part_count(padded, _last_stage_words(rules), runtime.threads)

@@ -10,10 +10,11 @@ import numpy as np
 
 from intdim.arrays import Array
 from intdim.kernels import count_ones, inner_kernel, lowest_bit
-from intdim.neighbors.distance import Metric
+from intdim.neighbors.distance import Euclidean, Metric, is_a
 from intdim.neighbors.tiles.gaps import gap_limit, next_gaps, reach_of
 from intdim.neighbors.tiles.lanes import GROUP, LARGEST, at_most, count_at_most, pack, pad
-from intdim.neighbors.tiles.tree import Tree
+from intdim.neighbors.tiles.pairs import pair_gaps
+from intdim.neighbors.tiles.tree import Tree, aligned_zeros
 
 OVERFLOWED = -1
 
@@ -37,6 +38,7 @@ class Block(NamedTuple):
     """Some queries and their piles. The limits are the reach as the stages and boxes test it."""
 
     words: Array
+    rows: Array  # as the tree's
     guide: Array  # (axis, query)
     times: Array
     reach: Array
@@ -58,11 +60,12 @@ def block_bytes(queries: Queries, size: int, room: int) -> int:
     return 4 * size * (2 * (room + 2 * GROUP) + queries.words.shape[1] + queries.guide.shape[1])
 
 
-def new_block(queries: Queries, size: int, room: int) -> Block:
+def new_block(tree: Tree, queries: Queries, size: int, room: int) -> Block:
     """For `size` of the queries at a time, each with `room` for so many candidates."""
     limits, piles = np.empty((2, size), np.int32), np.empty((2, size, room + 2 * GROUP), np.int32)
     return Block(
-        np.empty((size, queries.words.shape[1]), np.int32),
+        np.empty((size, tree.tiles.shape[1]), np.int32),
+        aligned_zeros((size, tree.rows.shape[1])),
         np.zeros((queries.guide.shape[1], size), np.float32),
         np.empty(size, np.int64),
         np.empty(size),
@@ -84,6 +87,9 @@ def admit(
         number = which[min(query, len(which) - 1)]
         for word in range(block.words.shape[1]):
             block.words[query, word] = queries.words[number, word]
+        rest, row = queries.words[number, block.words.shape[1] :], block.rows[query]
+        for word in range(len(rest)):
+            row[word] = rest[word]
         for axis in range(len(block.guide)):
             block.guide[axis, query] = queries.guide[number, axis]
         block.times[query], block.reach[query] = queries.times[number], queries.reach[number]
@@ -116,23 +122,42 @@ def meet(
     total: int,
     group: int,
     gaps: Array,
-) -> int:
+) -> tuple[int, int]:
     """Pile up a group's points for the first queries of `chosen[at:total]`, and fill `gaps`.
 
-    Returns how many queries it took: `ROWS`, unless fewer are left.
+    Returns how many queries it took, which is `ROWS` unless fewer are left, and how many single
+    pairs it compared.
     """
-    last = len(rules.stage_starts) - 2
+    last, pairs = last_tiled(metric, tree, rules), 0
     where = (at, group, rules.stage_starts[last], rules.stage_starts[last + 1])
-    queries = block.words, block.last_limit, gaps
-    hits, taken = next_gaps(metric, queries, chosen, total, tree.tiles, where)
+    limits = block.early_limit if by_pairs(metric, tree) else block.last_limit
+    hits, taken = next_gaps(metric, (block.words, limits, gaps), chosen, total, tree.tiles, where)
     while hits:
         row = lowest_bit(hits)
         hits &= hits - 1
         query = int(np.int64(chosen[np.uint64(at + row)]))
+        if by_pairs(metric, tree):
+            mask = at_most(gaps, row * GROUP, limits[query])
+            own = block.rows, query, block.words[query, -1]
+            others = tree.rows, tree.tiles[group, -1], group * GROUP
+            pairs += count_ones(mask)
+            if pair_gaps(own, others, mask, gaps[row * GROUP :]) > block.last_limit[query]:
+                continue
         _pile_up(tree, rules, block, query, group * GROUP, gaps, row * GROUP)
         if block.counts[query] >= block.review_at[query]:
             review(metric, tree, rules, block, query)
-    return taken
+    return taken, pairs
+
+
+@inner_kernel
+def by_pairs(metric: Metric, tree: Tree) -> bool:
+    return is_a(metric, Euclidean) and tree.rows.shape[1] > 0
+
+
+@inner_kernel
+def last_tiled(metric: Metric, tree: Tree, rules: Rules) -> int:
+    """The number of the last stage that the tiles hold."""
+    return len(rules.stage_starts) - 2 - by_pairs(metric, tree)
 
 
 @inner_kernel

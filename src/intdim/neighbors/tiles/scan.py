@@ -7,7 +7,17 @@ from intdim.kernels import inner_kernel, lean_kernel
 from intdim.neighbors.distance import Metric
 from intdim.neighbors.tiles.gaps import ROWS, next_gaps
 from intdim.neighbors.tiles.lanes import GROUP
-from intdim.neighbors.tiles.piles import Block, Queries, Rules, admit, hand_over, meet, new_block
+from intdim.neighbors.tiles.pairs import PAIR_COST
+from intdim.neighbors.tiles.piles import (
+    Block,
+    Queries,
+    Rules,
+    admit,
+    hand_over,
+    last_tiled,
+    meet,
+    new_block,
+)
 from intdim.neighbors.tiles.tree import Tree, aligned_zeros, near_box
 
 # What a stage costs beside its words, in words.
@@ -23,7 +33,10 @@ def scan(
     cost, in words compared.
     """
     found, counts = np.empty(len(which) * room + GROUP, np.int32), np.empty(len(which), np.int64)
-    block, lists = new_block(queries, size, room), np.zeros((3, max(size + ROWS, 64)), np.uint32)
+    block, lists = (
+        new_block(tree, queries, size, room),
+        np.zeros((3, max(size + ROWS, 64)), np.uint32),
+    )
     scratch = *lists, np.empty(size, np.float32), aligned_zeros((ROWS * GROUP,))
     return found, counts, _scan(metric, tree, queries, which, rules, block, scratch, found, counts)
 
@@ -49,7 +62,7 @@ def _scan(
             written += hand_over(metric, tree, rules, block, query, found[written:])
             counts[first + query] = block.counts[query]
             queries.reach[numbers[query]] = block.reach[query]
-    return cost * GROUP
+    return cost
 
 
 @inner_kernel
@@ -58,8 +71,8 @@ def _walk(
 ) -> int:
     near_leaf, passing, stack, box_gaps, gaps = scratch
     size, leaves = len(block.words), len(tree.split_axis)
-    starts, last = rules.stage_starts, len(rules.stage_starts) - 2
-    early, cost = (block.words, block.early_limit), 0
+    starts, last = rules.stage_starts, last_tiled(metric, tree, rules)
+    early, cost, pairs = (block.words, block.early_limit), 0, 0
     stack[0], depth = 1, 1
     while depth:
         depth -= 1
@@ -98,5 +111,6 @@ def _walk(
             cost += total * (starts[last + 1] - starts[last])
             at = np.int64(0)
             while at < total:
-                at += meet(metric, tree, rules, block, chosen, at, total, group, gaps)
-    return cost
+                taken, compared = meet(metric, tree, rules, block, chosen, at, total, group, gaps)
+                at, pairs = at + taken, pairs + compared
+    return cost * GROUP + pairs * PAIR_COST * tree.rows.shape[1]

@@ -236,7 +236,9 @@ class _Job:
         capacity, crowded = usual_room(k), [pending[:0]]
         while len(pending):
             block = max(1, min(block, _CANDIDATES_PER_BLOCK // capacity))
-            size = _task_size(block, len(pending), tree.tiles.size, capacity, runtime)
+            size = _task_size(
+                block, len(pending), tree.size * asked.words.shape[1], capacity, runtime
+            )
             tasks = [pending[span] for span in spans(len(pending), size)]
             pending = np.concatenate(runtime.map(solve_blocks, tasks, "Searching"))
             # Too many candidates mean a frame too coarse, or else true ties, which need room.

@@ -14,6 +14,7 @@ from intdim.kernels import greater, inner_kernel, kernel
 from intdim.neighbors.distance import Euclidean, Metric, Periodic, is_a
 from intdim.neighbors.tiles.frame import Frame
 from intdim.neighbors.tiles.lanes import GROUP
+from intdim.neighbors.tiles.pairs import padded_words
 from intdim.neighbors.tiles.sketch import Sketch
 from intdim.runtime import Runtime, spans
 
@@ -22,12 +23,16 @@ _VARIANCE_SAMPLE = 48
 
 
 class Tree(NamedTuple):
-    """`order` and `times` are padded to whole groups, past the `size` points."""
+    """`order` and `times` are padded to whole groups, past the `size` points.
+
+    If `rows` has any words, they are those of the last stage, and the tiles end with its norm.
+    """
 
     size: int
     order: Array
     times: Array
     tiles: Array  # (group, word, point in the group)
+    rows: Array  # (point, word)
     low: Array  # each node's box in the guide's coordinates
     high: Array
     split_axis: Array
@@ -43,15 +48,24 @@ def build_tree(
     low = np.full((2 * len(split_axis), sketch.guide.shape[1]), np.inf, np.float32)
     high = -low
     _fill_boxes(sketch.guide, order, leaf_size, low, high)
-    tiles = aligned_zeros((-(-size // GROUP), sketch.words.shape[1], GROUP))
-    runtime.map(
-        lambda span: _transpose(sketch.words, order[span], tiles[span.start // GROUP :]),
-        spans(size, GROUP * max(1, 32768 // tiles.shape[1])),
-    )
+    tiles, rows = lay_out(sketch.words, order, frame.tiled_words, runtime)
     order = np.concatenate([order, np.zeros(GROUP, np.int32)])
     periods = frame.periods[: frame.guide_axes * (frame.pivots is None)].astype(np.float32)
     boxes = low, high, split_axis, leaf_size, frame.guide_power, periods
-    return Tree(size, order, times[order].astype(np.int64, copy=False), tiles, *boxes)
+    return Tree(size, order, times[order].astype(np.int64, copy=False), tiles, rows, *boxes)
+
+
+def lay_out(words: Array, order: Array, tiled: int, runtime: Runtime) -> tuple[Array, Array]:
+    """The first words of the sketches as tiles, and any others as rows."""
+    groups, width = -(-len(order) // GROUP), words.shape[1]
+    tiles = aligned_zeros((groups, tiled, GROUP))
+    rows = aligned_zeros((groups * GROUP, padded_words(width - tiled)))
+
+    def fill(span: slice) -> None:
+        _lay_out(words, order[span], tiles[span.start // GROUP :], rows[span.start :])
+
+    runtime.map(fill, spans(len(order), GROUP * max(1, 32768 // width)))
+    return tiles, rows
 
 
 @inner_kernel
@@ -156,8 +170,11 @@ def _fill_boxes(guide: Array, order: Array, leaf_size: int, low: Array, high: Ar
 
 
 @kernel
-def _transpose(words: Array, order: Array, tiles: Array) -> None:
+def _lay_out(words: Array, order: Array, tiles: Array, rows: Array) -> None:
     for i in range(len(order)):
-        source, tile = words[order[i]], tiles[i // GROUP]
-        for word in range(len(source)):
+        source, tile, row = words[order[i]], tiles[i // GROUP], rows[i]
+        for word in range(len(tile)):
             tile[word, i % GROUP] = source[word]
+        rest = source[len(tile) :]
+        for word in range(len(rest)):
+            row[word] = rest[word]
