@@ -11,7 +11,8 @@ from intdim.findings import Finding, counted
 from intdim.neighbors.sample import Sample
 
 HIGHEST_CALIBRATED, FEWEST_CALIBRATED = 1200, 50
-_WIDEST_SURE = 2
+# Up to this ratio of an interval's ends, held-out simulations were seldom far off.
+_WIDEST_SURE = 3
 
 _KINDS_OF_NOISE = {
     "by column": " Its level was fitted for each column.",

@@ -7,6 +7,8 @@ model is for the network to say, from the facts measured here.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from intdim.estimators.default._counts import as_counts, stabilized
 from intdim.estimators.default._whitening import FEW_DIRECTIONS, Split, split_even, split_uneven
 from intdim.estimators.default._whole import are_typical
 from intdim.neighbors.sample import Sample
+from intdim.runtime import Runtime
 
 MODELS = ("even", "by column", "adjacent", "counts")
 #: The length of `Floor.facts`.
@@ -66,22 +69,26 @@ def find_floors(sample: Sample, order: Array, radius: float) -> list[Floor]:
     part -= part.mean(axis=0)
     unseen = table.shape[1] / part.shape[1] if step > 1 else 1.0
     floors = []
-    for model, split in _splits(part):
+    for model, split in _splits(part, sample.runtime.local()):
         floor = _described(model, points.take(typical), part, split, unseen)
         if floor and (floor.blur or 0) > _LEAST_BLUR * radius:
             floors.append(floor)
     return floors
 
 
-def _splits(table: Array) -> Iterator[tuple[str, Split]]:
+def _splits(table: Array, runtime: Runtime) -> Iterator[tuple[str, Split]]:
     """Even noise, and the freer model that leaves the least signal if that is less."""
     if table.shape[1] <= FEW_DIRECTIONS:
         return
-    even, freer = split_even(table), None
+    fits = (
+        {"adjacent": partial(split_uneven, table, _REACH)} if _adjacent_share_noise(table) else {}
+    )
+    fits |= {"by column": partial(split_uneven, table, 0), "even": partial(split_even, table)}
+    splits = dict(zip(fits, runtime.map(call, list(fits.values())), strict=True))
+    even, freer = splits["even"], None
     least = even.signal if even else table.shape[1]
-    for model, reach in (("by column", 0), ("adjacent", _REACH)):
-        is_worth_trying = least > 1 and (not reach or _adjacent_share_noise(table))
-        if is_worth_trying and (split := split_uneven(table, reach)) and split.signal < least:
+    for model in ("by column", "adjacent"):
+        if (split := splits.get(model)) and split.signal < least:
             least, freer = split.signal, (model, split)
     if even and even.signal <= 2 * least + 10:
         yield "even", even
