@@ -20,7 +20,7 @@ from intdim.runtime import single_threaded_blas, spans
 from intdim.settings import Settings, shared
 from intdim.tables.values import as_values, from_tensors
 
-_DISTANCES_PER_TASK = 1 << 18
+_DISTANCES_PER_TASK = 1 << 19
 
 
 @public

@@ -1,5 +1,7 @@
 """Spot columns whose units drown out the others."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from intdim.arrays import Array
@@ -17,13 +19,17 @@ def dominant_columns(points: Points) -> tuple[Array, float] | None:
     if points.sparse or points.metric not in _METRICS:
         return None
     for rows in (64, 2000):  # most data is cleared by the first, quick look
-        # Evenly spaced rows could fall in step with a grid or a cycle.
-        drawn = np.random.default_rng(0).choice(len(points), min(rows, len(points)), replace=False)
-        squares = _squared_spreads(points.take(drawn).coordinates())
+        squares = _squared_spreads(points.take(_drawn(len(points), rows)).coordinates())
         order = np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]
         if not (count := _dominant_count(squares[order])):
             return None
     return order[:count], float(squares[order[count:]].sum() / squares.sum())
+
+
+@lru_cache
+def _drawn(total: int, most: int) -> Array:
+    """Evenly spaced rows could fall in step with a grid or a cycle."""
+    return np.random.default_rng(0).choice(total, min(most, total), replace=False)
 
 
 def _dominant_count(squares: Array) -> int:
@@ -42,5 +48,6 @@ def _dominant_count(squares: Array) -> int:
 
 def _squared_spreads(rows: Array) -> Array:
     """From the differences between rows, less the few largest, which outliers make."""
-    sizes = np.sort(np.abs(rows - np.roll(rows, 1, axis=0)), axis=0)[: -2 - len(rows) // 50]
+    steps = np.abs(rows - rows[np.arange(-1, len(rows) - 1)])
+    sizes = np.sort(steps, axis=0)[: -2 - len(rows) // 50]
     return np.einsum("ij,ij->j", sizes, sizes)

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from intdim.arrays import Array
+from intdim.data.points import frozen
 from intdim.findings import Finding, counted
+from intdim.kernels import kernel
 from intdim.neighbors.sample import Sample
 
 _ROWS_EXAMINED = 2000
@@ -20,14 +22,21 @@ def tied_share(distances: Array) -> Any:
     The last two axes are the lists and their entries.
     """
     nearest = distances[..., :: distances.shape[-2] // _ROWS_EXAMINED + 1, :16]
-    inner, outer = nearest[..., :-1], nearest[..., 1:]
-    listed = outer < np.inf
-    tied = (inner > outer * (1 - 1e-7)) & listed
-    return _count(tied) / np.maximum(_count(listed), 1)
+    shares = _tied_shares(frozen(nearest if nearest.ndim == 3 else nearest[None]))
+    return shares if nearest.ndim == 3 else shares[0]
 
 
-def _count(marks: Array) -> Any:
-    return np.count_nonzero(marks) if marks.ndim == 2 else np.array([_count(m) for m in marks])
+@kernel
+def _tied_shares(sets: Array) -> Array:
+    shares = np.empty(len(sets))
+    for number, lists in enumerate(sets):
+        tied = listed = 0
+        for row in range(len(lists)):
+            for rank in range(1, lists.shape[1]):
+                tied += lists[row, rank - 1] > lists[row, rank] * (1 - 1e-7)
+                listed += lists[row, rank] < np.inf
+        shares[number] = tied / max(listed, 1)
+    return shares
 
 
 def ties(distances: Array) -> tuple[Finding, ...]:
@@ -43,14 +52,18 @@ def ties(distances: Array) -> tuple[Finding, ...]:
 
 def too_few_points(dimension: float, size: int) -> tuple[Finding, ...]:
     """Eckmann and Ruelle (1992): counting neighbours resolves a dimension up to 2 log10(n)."""
-    bound = 2 * np.log10(size)
-    if dimension <= bound:
-        return ()
+    bound, finding = _resolution(size)
+    return () if dimension <= bound else (finding,)
+
+
+@lru_cache
+def _resolution(size: int) -> tuple[float, Finding]:
+    bound = float(2 * np.log10(size))
     message = (
         f"With {counted(size, 'point')} this method underestimates any dimension above about "
         f"{bound:.1f}, so take the estimate as a lower bound."
     )
-    return (Finding("too_few_points", message, doubt=True),)
+    return bound, Finding("too_few_points", message, doubt=True)
 
 
 def is_local(k: int, size: int) -> bool:

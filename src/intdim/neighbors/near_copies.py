@@ -48,8 +48,9 @@ def has_close_entries(distances: Array) -> Array:
 def _finest_dimension(distances: Array) -> float:
     """From the narrowest fifth of the first gaps, which near-copies leave alone unless most rows
     have one. A tightly wound curve is far thinner there than its later neighbours suggest."""
-    first = distances[np.isfinite(distances[:, 1]), :2]
-    gap = np.quantile(np.log(first[:, 1] / first[:, 0]), 0.2)
+    listed = np.isfinite(distances[:, 1])
+    ratios = distances[:, 1][listed] / distances[:, 0][listed]
+    gap = np.log(np.partition(ratios, len(ratios) // 5)[len(ratios) // 5])
     return float(-np.log(0.8) / max(gap, 1e-3))
 
 

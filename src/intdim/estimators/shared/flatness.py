@@ -87,8 +87,9 @@ def not_converged(rounds: int) -> tuple[Finding, ...]:
 
 
 def _falls_apart(distances: Array, reach: Array) -> bool:
-    linked = distances <= np.maximum.outer(reach, reach)
-    reached = linked[0]
-    while (wider := linked[reached].any(axis=0)).sum() > reached.sum():
-        reached = wider
+    linked = distances <= reach
+    linked |= linked.T.copy()
+    reached = newest = linked[0]
+    while not reached.all() and (newest := linked[newest].any(axis=0) > reached).any():
+        reached = reached | newest
     return not reached.all()
