@@ -83,6 +83,14 @@ def test_one_manifold_has_one_dimension_everywhere(name):
     assert not intdim.segment(index).labels.any()
 
 
+def test_a_crowded_corner_is_no_part_but_a_fractal_is():
+    crowded = intdim.datasets.manifold("mp6", 2500, rng=3)
+    assert not intdim.segment(crowded.points).labels.any()
+    gasket = np.pad(intdim.datasets.manifold("sierpinski", 800).points, ((0, 0), (0, 4)))
+    parts = intdim.segment(np.vstack([normal(1200, 4, gasket.shape[1], 0) + 9, gasket]))
+    assert [round(part.dimension * 2) / 2 for part in parts.by_group.values()] == [4, 1.5]
+
+
 @pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array, log_normalized])
 def test_kinds_of_cell_are_parted_under_the_noise_of_counting(stored):
     counts = np.vstack([gene_counts(d, programmes=d, cells=350, genes=200) for d in (2, 5)])

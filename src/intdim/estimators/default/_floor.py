@@ -76,6 +76,13 @@ def find_floors(sample: Sample, order: Array, radius: float) -> list[Floor]:
     return floors
 
 
+def may_be_counts(sample: Sample, order: Array) -> bool:
+    """From a glance at a few rows."""
+    if (points := sample.points) is None or not points.euclidean:
+        return False
+    return as_counts(_table(points.take(order[:_LEAST_ROWS])) * sample.unit) is not None
+
+
 def _splits(table: Array, runtime: Runtime) -> Iterator[tuple[str, Split]]:
     """Even noise, and the freer model that leaves the least signal if that is less."""
     if table.shape[1] <= FEW_DIRECTIONS:

@@ -1,6 +1,10 @@
 """Find the parts of a sample that differ in dimension, and say to which a position belongs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +13,7 @@ from intdim.data.points import Points
 from intdim.estimators import diagnostics
 from intdim.estimators.default._cleaning import cleaned
 from intdim.estimators.default._counts import rooted_shares
+from intdim.estimators.default._floor import may_be_counts
 from intdim.estimators.default._growth import Probes
 from intdim.estimators.default._patches import Patch, cover
 from intdim.estimators.default._pieces import LEAST_POINTS, pieces_of
@@ -24,7 +29,7 @@ from intdim.runtime import Runtime, spans
 _MOST_POINTS, _MOST_AXES = 4000, 256
 _MOST_JUDGED = 20_000
 # Two parts differ if their intervals at this level do not meet.
-_APART = 0.8
+_APART, _FAR_APART = 0.8, 0.98
 _ROWS_PER_TASK = 1024
 
 
@@ -70,9 +75,14 @@ def _partition(sample: Sample) -> Partition:
     require_rows(sample, "auto")
     sample, probes, findings = cleaned(sample)
     require_rows(sample, "auto")
-    whole = read(sample, probes)
-    found = _several_parts(sample, probes, whole.counted_axes) or Partition([whole], np.ones(1))
-    return replace(found, findings=findings)
+    # Counts are parted above their noise, which the reading finds. Other data need not wait.
+    jobs: list[Callable[[], Any]] = [partial(read, sample, probes)]
+    if not may_be_counts(sample, probes.order):
+        jobs.append(partial(_several_parts, sample, probes, 0))
+    whole, *early = sample.runtime.local().map(call, jobs)
+    is_done = early and not whole.counted_axes
+    found = early[0] if is_done else _several_parts(sample, probes, whole.counted_axes)
+    return replace(found or Partition([whole], np.ones(1)), findings=findings)
 
 
 def _several_parts(sample: Sample, probes: Probes, counted_axes: int) -> Partition | None:
@@ -166,8 +176,15 @@ def _grouped(samples: list[Sample]) -> tuple[Array, list[Reading]]:
 
 
 def _gap(first: Reading, second: Reading) -> float:
-    """Between two readings that could be of one dimension; else infinity."""
-    lows, highs = np.transpose([reading.bounds.law(_APART) for reading in (first, second)])
+    """Between two readings that could be of one dimension; else infinity.
+
+    Fewer dimensions are the easier to resolve. So if only the higher reading shows a whole number,
+    the lower is more often a crowded corner of the same manifold, and must be farther apart.
+    """
+    pair = sorted((first.fit, second.fit), key=lambda fit: fit.dimension)
+    is_suspect = [fit.details["smooth_manifold"] for fit in pair] == [False, True]
+    level = _FAR_APART if is_suspect else _APART
+    lows, highs = np.transpose([reading.bounds.law(level) for reading in (first, second)])
     if lows.max() > highs.min() and not (first.is_gapless and second.is_gapless):
         return np.inf
     return abs(np.log(first.fit.dimension / second.fit.dimension))

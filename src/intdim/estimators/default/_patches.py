@@ -7,6 +7,7 @@ lie in each other's span.
 
 from dataclasses import dataclass
 from functools import partial
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -73,13 +74,15 @@ def cover(points: Array, runtime: Runtime) -> Cover:
             row[near] = densities
         patches = [made[members.tobytes()][0] for members in groups]
         # The points that their surroundings explain worst may belong to a patch farther off.
-        usual = np.array([np.median(fit[group]) for fit, group in zip(fits, groups, strict=True)])
-        shortfall = usual[fits.argmax(axis=0)] - fits.max(axis=0)
+        usual = np.array([median(fit[g].tolist()) for fit, g in zip(fits, groups, strict=True)])
+        owners, best = fits.argmax(axis=0), fits.max(axis=0)
+        shortfall = usual[owners] - best
         lost = np.flatnonzero(shortfall >= np.quantile(shortfall, 0.97, method="lower"))
-        farther = [patch.log_density(points[lost]) for patch in patches]
+        strays = points[lost]
+        farther = [patch.log_density(strays) for patch in patches]
         fits[:, lost] = np.where(np.isinf(fits[:, lost]), farther, fits[:, lost])
-        owners = fits.argmax(axis=0)
-        gain, before = np.clip(fits.max(axis=0) - before, -100, 100).mean(), fits.max(axis=0)
+        owners[lost], best[lost] = fits[:, lost].argmax(axis=0), fits[:, lost].max(axis=0)
+        gain, before = np.clip(best - before, -100, 100).mean(), best
         if gain * slopes.mean() < _SETTLED:
             break
     return Cover(patches, owners, fits, graph, slopes)
@@ -162,6 +165,6 @@ def _fitted(points: Array, members: Array, linked: list[Array]) -> tuple[Patch, 
     beside = np.flatnonzero(is_beside)
     return (
         patch,
-        np.r_[members, beside],
-        np.r_[left_out[:, best], patch.log_density(points[beside])],
+        np.concatenate([members, beside]),
+        np.concatenate([left_out[:, best], patch.log_density(points[beside])]),
     )
