@@ -19,7 +19,7 @@ _RADIUS = 32000.0
 _FINEST_STEP = 1e-305
 _GUIDE_AXES, _MOST_PLAIN_AXES, _PIVOTS = 12, 8, 16
 _STAGE_WIDTHS = (16, 48, 128)
-_LEAST_FOR_PAIRS = 256
+_LEAST_FOR_PAIRS, _NEARLY_ALL = 256, 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,8 @@ class Frame:
     guide_axes: int = 0
     axes: Array | None = None
     pivots: Array | None = None
+    #: Whether the last stage compares single pairs, rather than tiles.
+    by_pairs: bool = False
 
     @property
     def can_shrink(self) -> bool:
@@ -50,9 +52,7 @@ class Frame:
 
     @property
     def tiled_words(self) -> int:
-        """All but those of a last stage so wide that it is quicker pair by pair."""
-        by_pairs = len(self.widths) > 1 and self.widths[-1] >= _LEAST_FOR_PAIRS
-        return int(self.stage_starts[-2] + 1 if by_pairs else self.stage_starts[-1])
+        return int(self.stage_starts[-2] + 1 if self.by_pairs else self.stage_starts[-1])
 
     @property
     def stage_slack(self) -> float:
@@ -173,11 +173,14 @@ def _projected(frame: Frame, sample: Array, affordable: int) -> Frame:
     for width in widths:
         if width <= len(shares) and shares[width - 2] > 0.5:
             kept.append(width)
-            if shares[width - 2] > 0.97:
+            if shares[width - 2] > _NEARLY_ALL:
                 break
     guide_axes = min(_GUIDE_AXES, int(np.searchsorted(shares, 0.999)) + 1, len(shares))
     axes = np.ascontiguousarray(axes[:, : max([guide_axes, *kept])].T)
-    return replace(frame, widths=(*kept, columns), guide_axes=guide_axes, axes=axes)
+    # After a stage that holds nearly all, those that pass lie together and fill their tiles.
+    by_pairs = bool(kept and columns >= _LEAST_FOR_PAIRS and shares[kept[-1] - 2] <= _NEARLY_ALL)
+    frame = replace(frame, widths=(*kept, columns), by_pairs=by_pairs)
+    return replace(frame, guide_axes=guide_axes, axes=axes)
 
 
 def _principal_axes(sample: Array, count: int) -> tuple[Array, Array]:
