@@ -5,7 +5,6 @@ import manifolds
 import measurements
 import numpy as np
 import pictures
-import products
 
 MIXES = {
     manifolds.ordinary: 54,
@@ -25,7 +24,6 @@ MIXES = {
     manifolds.vast: 2,
     manifolds.broad: 6,
     manifolds.coiled: 6,
-    products.algebraic: 16,
     pictures.pictures: 18,
     gapless.real: 14,
     gapless.decaying: 6,

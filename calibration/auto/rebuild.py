@@ -33,7 +33,7 @@ ALWAYS_SEEN |= {"decaying", "decoded", "drawn"}
 # Most data that people bring is of this kind, and a wrong whole number costs it its steadiness.
 EMPHASIS = {"real": 2.5, "decoded": 2, "drawn": 2}
 LEVELS = np.array([0.8, 0.95, 0.99])
-SIZES = {"points": {"width": 256, "narrow": 96}, "distances": {"width": 64, "narrow": 0}}
+SIZES = {"points": {"width": 128, "narrow": 64}, "distances": {"width": 64, "narrow": 0}}
 
 
 def withheld_families(examples, members):
@@ -91,51 +91,34 @@ def examples_of(number, model):
     return [example for case in batch(number) if (example := example_of(case, model, rng))]
 
 
-def trained(model, examples, recipe, withheld):
-    """One member for each list of families in `withheld`, which it goes without."""
+def calibrate(model, examples, recipe):
+    used, held = ([e for e in examples if (e.number % 20 == 0) == test] for test in (False, True))
+    withheld = withheld_families(examples, recipe["members"])
     emphasis = [
-        [(e.family not in families) * EMPHASIS.get(e.mix, 1) for e in examples]
-        for families in withheld
+        [(e.family not in families) * EMPHASIS.get(e.mix, 1) for e in used] for families in withheld
     ]
     options = {name: recipe[name] for name in ("epochs", "decay", "jitter")} | SIZES[model]
-    torch.manual_seed(0)
-    return fit(examples, emphasis, **options)
+    stored = fit(used, emphasis, **options)
+    weights = {name: values.astype(np.float32) for name, values in stored.items()}
 
-
-def in_use(stored, surprise):
-    return {name: w.astype(np.float32) for name, w in stored.items()} | {"surprise": surprise}
-
-
-def surprise_of(model, used, held, recipe):
-    """From networks like those that ship, each judged on the families that it never saw."""
-    withheld = withheld_families(used, recipe["members"])
-    stored = trained(model, used, recipe, withheld)
-
-    def unseen(surprise):
+    def unseen():
         return [
             test
             for member, families in enumerate(withheld)
             for test in judged(
-                [e for e in held if e.family in families],
-                one_member(in_use(stored, surprise), member),
+                [e for e in held if e.family in families], one_member(weights, member)
             )
         ]
 
-    surprise = fit_surprise(unseen(np.array([0.0, 1.0])))
-    print(f"{model}: surprise {surprise.round(3)}")
-    score("one member, on families it never saw", unseen(surprise))
-    return surprise
-
-
-def calibrate(model, examples, recipe):
-    used, held = ([e for e in examples if (e.number % 20 == 0) == test] for test in (False, True))
-    surprise = surprise_of(model, used, held, recipe)
-    stored = trained(model, used, recipe, [()] * recipe["members"])
-    tests = judged(held, in_use(stored, surprise))
+    weights["surprise"] = np.array([0.0, 1.0])
+    weights["surprise"] = stored["surprise"] = fit_surprise(unseen())
+    print(f"{model}: surprise {weights['surprise'].round(3)}")
+    score("one member, on families it never saw", unseen())
+    tests = judged(held, weights)
     score("all members, on sets held out", tests)
     for mix in dict.fromkeys(example.mix for example in held):
         score(f"  {mix}", [test for test, e in zip(tests, held, strict=True) if e.mix == mix])
-    return {f"{model}.{name}": w for name, w in (stored | {"surprise": surprise}).items()}
+    return {f"{model}.{name}": values for name, values in stored.items()}
 
 
 def description(recipe):
@@ -161,12 +144,13 @@ def description(recipe):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    defaults = {"batches": 180, "members": 5, "epochs": 30, "decay": 0.2, "jitter": 0.15}
+    defaults = {"batches": 180, "members": 5, "epochs": 30, "decay": 0.2, "jitter": 0.1}
     for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=type(default), default=default)
     parser.add_argument("--output", default=WEIGHTS)
     recipe = vars(parser.parse_args())
     output = recipe.pop("output")
+    torch.manual_seed(0)
     torch.set_flush_denormal(True)
     training_sources()  # once, before the workers need them
     stored = description(recipe)
