@@ -74,7 +74,7 @@ _START_BYTES = 2**14
 def identify(path: Path) -> Format:
     suffix = path.suffix.lower()
     form = BY_SUFFIX.get(suffix, _TEXT)
-    with open(path, "rb", buffering=0) as stream:
+    with path.open("rb") as stream:
         start = stream.read(_START_BYTES)
     if not start:
         raise InputError("The file is empty.")

@@ -12,8 +12,6 @@ from intdim.findings import InputError
 
 def as_values(data: Any) -> Any:
     """A read-only array in C order, or a canonical CSR array for sparse input."""
-    if type(data) is np.ndarray and data.ndim == 2 and data.dtype in (np.float32, np.float64):
-        return frozen(np.ascontiguousarray(data))
     # Only once a Dask array is computed does it show whether it is sparse.
     data = data.compute() if hasattr(data, "to_delayed") else from_tensors(data)
     if hasattr(data, "tocsr"):

@@ -88,7 +88,7 @@ def not_converged(rounds: int) -> tuple[Finding, ...]:
 
 def _falls_apart(distances: Array, reach: Array) -> bool:
     linked = distances <= reach
-    linked |= linked.T.copy()
+    linked = linked | linked.T
     reached = newest = linked[0]
     while not reached.all() and (newest := linked[newest].any(axis=0) > reached).any():
         reached = reached | newest

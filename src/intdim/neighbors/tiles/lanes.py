@@ -46,19 +46,12 @@ def vector_at(builder: Any, data: Any, offset: Any, element: Any = I32, lanes: i
     return builder.bitcast(builder.gep(data, [offset]), ir.VectorType(element, lanes).as_pointer())
 
 
-def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
-    """An LLVM intrinsic that is named after, and returns, its first argument's vector type."""
+def call_llvm(builder: Any, name: str, *arguments: Any, returns: Any = None) -> Any:
+    """An LLVM intrinsic that is named after, and by default returns, its first argument's type."""
     kind = arguments[0].type
-    signature = ir.FunctionType(kind, [argument.type for argument in arguments])
+    signature = ir.FunctionType(returns or kind, [argument.type for argument in arguments])
     name = f"llvm.{name}.v{kind.count}{kind.element}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
-
-
-def lane_sum(builder: Any, vector: Any) -> Any:
-    kind = vector.type
-    signature = ir.FunctionType(kind.element, [kind])
-    name = f"llvm.vector.reduce.add.v{kind.count}{kind.element}"
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [vector])
 
 
 @intrinsic

@@ -14,7 +14,16 @@ from numba.extending import intrinsic
 from intdim.arrays import Array
 from intdim.kernels import count_ones, inner_kernel, lowest_bit
 from intdim.neighbors.tiles.gaps import HALVES, pair_products
-from intdim.neighbors.tiles.lanes import GROUP, I64, LANES, LARGEST, constant, lane_sum, vector_at
+from intdim.neighbors.tiles.lanes import (
+    GROUP,
+    I32,
+    I64,
+    LANES,
+    LARGEST,
+    call_llvm,
+    constant,
+    vector_at,
+)
 
 #: A pair costs about this many times its share of a tile.
 PAIR_COST = 2
@@ -82,7 +91,10 @@ def _products(
                 for right, total in zip(rights, sums, strict=True):
                     products = pair_products(builder, left, right)
                     builder.store(builder.add(builder.load(total), products), total)
-        totals = [lane_sum(builder, builder.load(total)) for total in sums]
+        totals = [
+            call_llvm(builder, "vector.reduce.add", builder.load(total), returns=I32)
+            for total in sums
+        ]
         return context.make_tuple(builder, signature.return_type, totals)
 
     returned = types.UniTuple(types.int32, len(lanes))

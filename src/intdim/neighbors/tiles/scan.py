@@ -33,10 +33,8 @@ def scan(
     cost, in words compared.
     """
     found, counts = np.empty(len(which) * room + GROUP, np.int32), np.empty(len(which), np.int64)
-    block, lists = (
-        new_block(tree, queries, size, room),
-        np.zeros((3, max(size + ROWS, 64)), np.uint32),
-    )
+    block = new_block(tree, queries, size, room)
+    lists = np.zeros((3, max(size + ROWS, 64)), np.uint32)
     scratch = *lists, np.empty(size, np.float32), aligned_zeros((ROWS * GROUP,))
     return found, counts, _scan(metric, tree, queries, which, rules, block, scratch, found, counts)
 
